@@ -1,0 +1,164 @@
+package scheduler
+
+import (
+	"cmp"
+	"strconv"
+)
+
+// NodeID numbers nodes from 0 as they register. A node that returns gets a new number.
+type NodeID int32
+
+// AppID is an app's number, chosen by the caller.
+type AppID int32
+
+// QueueID numbers queue paths from 0 as they first appear. A queue that is removed and made again keeps its number.
+type QueueID int32
+
+// ContainerID is Hadoop's container id: the app, its attempt from 1, and that attempt's count of containers.
+type ContainerID struct {
+	App     AppID
+	Attempt int32
+	Number  int32
+}
+
+func (id ContainerID) String() string {
+	return strconv.Itoa(int(id.App)) + "." + strconv.Itoa(int(id.Attempt)) + "." + strconv.Itoa(int(id.Number))
+}
+
+// Compare orders by app, attempt and number.
+func (id ContainerID) Compare(other ContainerID) int {
+	return cmp.Or(cmp.Compare(id.App, other.App), cmp.Compare(id.Attempt, other.Attempt), cmp.Compare(id.Number, other.Number))
+}
+
+// Node is a node as it registers. Rack starts with "/".
+type Node struct {
+	Name, Rack string
+	Size       Resource
+	Label      string
+}
+
+// Submission is an app as its client submits it.
+type Submission struct {
+	App               AppID
+	User, Queue, Name string
+	Master            Resource
+	Unmanaged         bool
+	Priority          int32
+	Label             string
+}
+
+// Anywhere is the place of an ask that any node may meet.
+const Anywhere = "*"
+
+// NoRequestID is the request id of a master that does not number its asks.
+const NoRequestID = -1
+
+// AskKey groups the asks that describe the same containers at host, rack and cluster level.
+type AskKey struct {
+	Priority  int32
+	RequestID int64
+}
+
+// Compare orders keys as schedulers serve them: the lowest priority number first, then by request id.
+func (k AskKey) Compare(other AskKey) int {
+	return cmp.Or(cmp.Compare(k.Priority, other.Priority), cmp.Compare(k.RequestID, other.RequestID))
+}
+
+// Ask says how many containers a master now wants at one place. It replaces the earlier count.
+type Ask struct {
+	AskKey
+	// Place is a host, a rack or Anywhere.
+	Place string
+	Size  Resource
+	Count int32
+	// Strict turns relaxLocality off.
+	Strict bool
+	Label  string
+}
+
+// Request is what a master sends on a heartbeat.
+type Request struct {
+	Asks                   []Ask
+	Release                []ContainerID
+	Blacklist, Unblacklist []string
+}
+
+// Reply is what a master gets back. Its slices are valid until the next call.
+type Reply struct {
+	Headroom Resource
+	// Granted holds the containers allocated since the last heartbeat, as allocated.
+	Granted []ContainerID
+	// Warned holds the containers that are to be preempted.
+	Warned []ContainerID
+}
+
+// Placement is a container that was allocated or reserved.
+type Placement struct {
+	ID   ContainerID
+	Node NodeID
+	Size Resource
+	Key  AskKey
+	// Master marks an attempt's master, which is handed over at once and never granted.
+	Master bool
+}
+
+// Cause says why a container ended.
+type Cause uint8
+
+// The causes of a container's end.
+const (
+	// Completed: its node reported it done.
+	Completed Cause = iota
+	// Killed: it was released, or lost its node or its attempt.
+	Killed
+	Preempted
+	// Withdrawn: it was released before it was granted, which Hadoop tells nobody.
+	Withdrawn
+)
+
+// Ending is a container that ended.
+type Ending struct {
+	ID    ContainerID
+	Cause Cause
+}
+
+// Reservation is a change of what a node is reserved for. An ID with Number 0 stands for nothing.
+type Reservation struct {
+	Node   NodeID
+	Before ContainerID
+	Now    Placement
+}
+
+// Starvation is one app that a round of preemption served.
+type Starvation struct {
+	App    AppID
+	Amount Resource
+	Marked []ContainerID
+}
+
+// Decisions is what calls decided, each kind in the order in which it happened.
+type Decisions struct {
+	Starved      []Starvation
+	Ended        []Ending
+	Allocated    []Placement
+	Reservations []Reservation
+}
+
+// Usage is what a queue holds. The capacities are fractions, of the queue's own share and of the cluster.
+type Usage struct {
+	Used                               Resource
+	UsedCapacity, AbsoluteUsedCapacity float32
+}
+
+// QueueState is one queue's gauges.
+type QueueState struct {
+	ID QueueID
+	// Parent is -1 for the root.
+	Parent QueueID
+	Path   string
+	Leaf   bool
+	Usage
+	// Available is what the queue could still get, given the cluster's free room and the maximums above it.
+	Available, Pending, Reserved Resource
+	FairShare, SteadyFairShare   Resource
+}

@@ -1,0 +1,165 @@
+package fair
+
+import (
+	"fmt"
+
+	"yarnsim/scheduler"
+	"yarnsim/scheduler/internal/ledger"
+)
+
+// app is the current attempt of an app. A retry makes a new one.
+type app struct {
+	claimant
+	ledger.Attempt
+	wants []*want
+
+	submission scheduler.Submission
+	leaf       *queue
+	user       *user
+
+	runnable, stopped       bool
+	demandStale, wantsStale bool
+
+	// needsMaster holds until a managed attempt's first allocation, which then counts as masterSize.
+	needsMaster       bool
+	masterSize        resource
+	masterPreemptable bool
+
+	delays map[scheduler.AskKey]*delayState
+
+	// marked sums the containers that are to be preempted, which warned lists.
+	marked resource
+	warned []*ledger.Container
+
+	fairShareStarvation, minShareStarvation resource
+	lastAtFairShareMs, nextCheckMs          int64
+	awaitsPreemption                        bool
+}
+
+func (s *fairScheduler) newAttempt(submission scheduler.Submission, number int32, leaf *queue) *app {
+	a := &app{
+		Attempt:    ledger.NewAttempt(submission.App, number, submission.Unmanaged),
+		submission: submission, leaf: leaf, user: s.userNamed(submission.User),
+		needsMaster: !submission.Unmanaged, masterPreemptable: s.mastersPreemptable,
+		lastAtFairShareMs: s.nowMs(),
+	}
+	if own, set := s.mastersPreemptableIn[leaf.path]; set {
+		a.masterPreemptable = own
+	}
+	// Ties go by the id as text, so app 10000 comes before app 9999.
+	a.claimant = claimant{startMs: s.nowMs(), sortName: fmt.Sprintf("%04d", submission.App), used: &a.Used, asApp: a}
+	a.weight = s.weightOf(a)
+	s.apps[submission.App] = a
+	return a
+}
+
+// changedApp notes that an app's usage or asks changed.
+func (s *fairScheduler) changedApp(a *app) {
+	s.changed = true
+	if !a.demandStale {
+		a.demandStale = true
+		s.staleDemand = append(s.staleDemand, a)
+	}
+	s.reconsider(a)
+}
+
+// reconsider brings an app's standing in its leaf up to date.
+//
+// An app competes while its demand, as of the last update, differs from its usage now. So one that asks anew
+// waits for an update, and one that lost a container competes even with nothing to ask (FSLeafQueue.fetchAppsWithDemand).
+func (s *fairScheduler) reconsider(a *app) {
+	if !a.runnable {
+		return
+	}
+	s.setCompeting(a, a.demand != a.Used)
+	if a.competes || a.listed {
+		a.leaf.order.touch(&a.claimant)
+	}
+	a.markWantsStale()
+}
+
+func (s *fairScheduler) setCompeting(a *app, competes bool) {
+	if a.competes == competes {
+		return
+	}
+	a.competes = competes
+	if competes {
+		a.leaf.competing++
+	} else {
+		a.leaf.competing--
+	}
+	s.recount(a.leaf)
+}
+
+// join puts an app into a leaf, as runnable or held.
+func (s *fairScheduler) join(a *app, leaf *queue, runnable bool) {
+	a.leaf = leaf
+	leaf.addUsage(a.Used)
+	leaf.membersDemand = leaf.membersDemand.Add(a.demand)
+	s.markUpdateDue(leaf)
+	if runnable {
+		s.startRunning(a)
+	} else {
+		leaf.held = append(leaf.held, a)
+		s.recount(leaf)
+	}
+}
+
+// leave takes an app out of its leaf.
+func (s *fairScheduler) leave(a *app) {
+	leaf := a.leaf
+	if a.runnable {
+		s.setCompeting(a, false)
+		leaf.order.remove(&a.claimant)
+		a.dropWants()
+		leaf.members = ledger.Without(leaf.members, &a.claimant)
+		leaf.mastersUsage = leaf.mastersUsage.Sub(a.masterSize)
+		a.runnable = false
+		s.countRunnable(a, -1)
+	} else {
+		leaf.held = ledger.Without(leaf.held, a)
+		s.recount(leaf)
+	}
+	leaf.addUsage(resource{}.Sub(a.Used))
+	leaf.membersDemand = leaf.membersDemand.Sub(a.demand)
+	s.markUpdateDue(leaf)
+	s.cleanupDue = s.cleanupDue || leaf.dynamic || len(s.reshapes) > 0
+}
+
+// endContainer ends a container if it is live, and in any case asks for it again if its master never heard of it.
+func (s *fairScheduler) endContainer(c *ledger.Container, cause scheduler.Cause) {
+	a := s.apps[c.ID.App]
+	if a == nil {
+		return
+	}
+	if c.Live {
+		s.probe.Begin()
+		if c.Marked {
+			a.marked, a.warned = a.marked.Sub(c.Size), ledger.Without(a.warned, c)
+		}
+		s.ledger.End(c, cause)
+		a.leaf.addUsage(resource{}.Sub(c.Size))
+		s.refreshAvailable()
+		s.probe.End(scheduler.CompletedContainer, scheduler.Work{})
+	}
+	a.Asks.Refund(c)
+	s.changedApp(a)
+}
+
+func (s *fairScheduler) liveContainer(id scheduler.ContainerID) *ledger.Container {
+	if a := s.apps[id.App]; a != nil {
+		return a.Live(id)
+	}
+	return nil
+}
+
+func (s *fairScheduler) unreserve(node *ledger.Node) {
+	a := s.apps[node.Reserved.ID.App]
+	s.ledger.Unreserve(node)
+	a.markWantsStale()
+}
+
+// isStarved is the loose sense that lets an app reserve: below its share now, with no timeout.
+func (s *fairScheduler) isStarved(a *app) bool {
+	return s.isBelow(a.leaf.policy, a.Used, a.fairShare) || !a.minShareStarvation.IsZero()
+}

@@ -1,0 +1,191 @@
+package fair
+
+import (
+	"slices"
+	"time"
+
+	"yarnsim/scheduler"
+	"yarnsim/scheduler/internal/ledger"
+)
+
+// This file tells, without a walk, that an offer would change nothing. Offers use it to pass over whole subtrees,
+// and the simulation to skip heartbeats. It may err only towards "something could change".
+
+// wantKind is what matters about an ask for that purpose.
+type wantKind struct {
+	size   resource
+	master bool
+	// anywhere is set if an offer can matter even where the size does not fit: it may reserve, or be counted.
+	anywhere bool
+}
+
+// want counts a leaf's asks of one kind. There are few kinds, however many apps there are.
+type want struct {
+	wantKind
+	asks int
+	// open is false while the leaf's maximum or its share for masters shuts these asks out.
+	open bool
+}
+
+// least is the least size among some asks, type by type, if there are any.
+type least struct {
+	size resource
+	any  bool
+}
+
+func (l *least) include(size resource) {
+	if l.any {
+		size = size.Min(l.size)
+	}
+	l.size, l.any = size, true
+}
+
+// appetite sums up the open wants in and below a queue.
+type appetite struct {
+	fitting, anywhere least
+	// band is the cluster's free room for which this holds, since the share for masters depends on it.
+	band freeBand
+}
+
+func (a *appetite) mayTake(node *ledger.Node) bool {
+	return a.anywhere.any || a.fitting.any && a.fitting.size.FitsIn(node.Free)
+}
+
+func (a *app) mayTake(node *ledger.Node) bool {
+	for _, w := range a.wants {
+		if w.open && (w.anywhere || w.size.FitsIn(node.Free)) {
+			return true
+		}
+	}
+	return false
+}
+
+func (q *queue) markAppetiteStale() {
+	for ; q != nil; q = q.parent {
+		q.appetiteStale = true
+	}
+}
+
+func (a *app) markWantsStale() {
+	if !a.wantsStale && a.runnable && (a.competes || len(a.wants) > 0) {
+		a.wantsStale = true
+		a.leaf.staleWants = append(a.leaf.staleWants, a)
+		a.leaf.markAppetiteStale()
+	}
+}
+
+// dropWants is for an app that leaves its leaf.
+func (a *app) dropWants() {
+	if a.wantsStale {
+		a.wantsStale = false
+		a.leaf.staleWants = ledger.Without(a.leaf.staleWants, a)
+	}
+	a.withdrawWants()
+}
+
+func (a *app) withdrawWants() {
+	for _, w := range a.wants {
+		w.asks--
+	}
+	a.wants = a.wants[:0]
+}
+
+func (s *fairScheduler) refreshWants(a *app) {
+	a.wantsStale = false
+	a.withdrawWants()
+	if !a.competes {
+		return
+	}
+	for _, lane := range a.Asks.Lanes {
+		if !lane.Any.Wanted() {
+			continue
+		}
+		kind := wantKind{size: lane.Any.Size, master: a.needsMaster && len(a.wants) == 0}
+		kind.anywhere = lane.MixedSizes || s.countsOffers(a, lane.Key) || s.worthReserving(a, kind.size) &&
+			(len(lane.Places) > 0 || s.belowReservationLimit(len(a.Reservations), len(s.ledger.Nodes)))
+		a.wants = append(a.wants, a.leaf.addWant(kind))
+	}
+}
+
+func (q *queue) addWant(kind wantKind) *want {
+	for _, w := range q.wants {
+		if w.wantKind == kind {
+			w.asks++
+			return w
+		}
+	}
+	q.wants = append(q.wants, &want{wantKind: kind, asks: 1})
+	return q.wants[len(q.wants)-1]
+}
+
+func (s *fairScheduler) refreshAppetite(q *queue) {
+	if q.appetiteStale || !q.appetite.band.holds(s.available) {
+		q.appetiteStale, q.appetite = false, appetite{band: anyFree}
+		if q.leaf {
+			s.sumWants(q)
+		} else {
+			s.sumAppetites(q)
+		}
+	}
+}
+
+func (s *fairScheduler) sumAppetites(parent *queue) {
+	sum := &parent.appetite
+	for _, c := range parent.members {
+		s.refreshAppetite(c.asQueue)
+		child := &c.asQueue.appetite
+		sum.band.narrowTo(&child.band)
+		if child.fitting.any && parent.hasRoomFor(child.fitting.size) {
+			sum.fitting.include(child.fitting.size)
+		}
+		if child.anywhere.any && parent.hasRoomFor(child.anywhere.size) {
+			sum.anywhere.include(child.anywhere.size)
+		}
+	}
+}
+
+func (s *fairScheduler) sumWants(leaf *queue) {
+	for _, a := range leaf.staleWants {
+		s.refreshWants(a)
+	}
+	leaf.staleWants = leaf.staleWants[:0]
+	leaf.wants = slices.DeleteFunc(leaf.wants, func(w *want) bool { return w.asks == 0 })
+	for _, w := range leaf.wants {
+		if w.open = leaf.hasRoomFor(w.size); w.open && w.master {
+			band := s.verdictBand(leaf, w.size)
+			leaf.appetite.band.narrowTo(&band)
+			w.open = s.admitsMaster(leaf, w.size)
+		}
+		switch {
+		case w.open && w.anywhere:
+			leaf.appetite.anywhere.include(w.size)
+		case w.open:
+			leaf.appetite.fitting.include(w.size)
+		}
+	}
+}
+
+func (s *fairScheduler) Hungry() bool {
+	s.refreshAppetite(s.root)
+	return s.root.appetite.fitting.any || s.root.appetite.anywhere.any || s.promisedNodes > 0
+}
+
+func (s *fairScheduler) Offerable(id scheduler.NodeID) bool {
+	node := s.ledger.Node(id)
+	if s.promisedNodes > 0 && len(s.promises[id]) > 0 {
+		return true
+	}
+	if node.Reserved != nil {
+		holder, _ := s.reservationHolder(node)
+		return holder == nil || node.Reserved.Size.FitsIn(node.Free)
+	}
+	s.refreshAppetite(s.root)
+	return s.root.appetite.mayTake(node)
+}
+
+func (s *fairScheduler) SettledUntil() time.Duration {
+	if s.changed || s.cleanupDue || len(s.starved) > 0 {
+		return 0
+	}
+	return time.Duration(min(s.deadlineMs, scheduler.Unlimited/int64(time.Millisecond))) * time.Millisecond
+}

@@ -1,0 +1,59 @@
+package fair
+
+import (
+	"fmt"
+
+	"yarnsim/scheduler/internal/ledger"
+)
+
+func (s *fairScheduler) Check() error {
+	err := s.ledger.Check(func(yield func(*ledger.Attempt) bool) {
+		for _, a := range s.apps {
+			if !yield(&a.Attempt) {
+				return
+			}
+		}
+	})
+	if err != nil {
+		return err
+	}
+	var totals census
+	for q := range s.root.subtree() {
+		if err := q.check(); err != nil {
+			return err
+		}
+		totals.add(q.counted, 1)
+	}
+	switch {
+	case s.root.usage != s.ledger.Used:
+		return fmt.Errorf("queues hold %v, but nodes run %v", s.root.usage, s.ledger.Used)
+	case totals != s.totals || totals.runnable+totals.held != int64(len(s.apps)):
+		return fmt.Errorf("queues count %+v, but the scheduler counts %+v and %d apps", totals, s.totals, len(s.apps))
+	}
+	return nil
+}
+
+// check compares what a queue keeps up to date with what its members come to.
+func (q *queue) check() error {
+	var used, demand resource
+	var runnable, competing int64
+	for _, c := range q.members {
+		used, demand = used.Add(*c.used), demand.Add(c.demand)
+		if c.asQueue != nil {
+			runnable += c.asQueue.runnable
+			continue
+		}
+		runnable++
+		if c.demand != *c.used {
+			competing++
+		}
+	}
+	for _, a := range q.held {
+		used, demand = used.Add(a.Used), demand.Add(a.demand)
+	}
+	if used != q.usage || demand != q.membersDemand || runnable != q.runnable || competing != q.competing {
+		return fmt.Errorf("queue %s counts usage %v, demand %v, %d runnable and %d competing; its members come to %v, %v, %d and %d",
+			q.path, q.usage, q.membersDemand, q.runnable, q.competing, used, demand, runnable, competing)
+	}
+	return nil
+}

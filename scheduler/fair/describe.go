@@ -1,0 +1,65 @@
+package fair
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"yarnsim/scheduler/internal/java"
+)
+
+func (s *fairScheduler) Describe(verb string) []string {
+	var lines []string
+	size := s.types().Format
+	switch verb {
+	case "config", "queues":
+		s.refreshSteadyShares()
+		describe := map[string]func(*queue) string{"config": s.describeConfig, "queues": s.describeState}[verb]
+		for _, path := range slices.SortedFunc(maps.Keys(s.queues), java.CompareText) {
+			lines = append(lines, "queue "+path+" "+describe(s.queues[path]))
+		}
+	case "apps":
+		for _, id := range slices.Sorted(maps.Keys(s.apps)) {
+			a := s.apps[id]
+			_, pending := a.Asks.Pending()
+			lines = append(lines, fmt.Sprintf("app %d %s used=%s pending=%d fair=%s demand=%s runnable=%t",
+				id, a.leaf.path, size(a.Used), pending, size(a.fairShare), size(a.demand), a.runnable))
+		}
+	case "nodes":
+		for _, node := range s.ledger.Nodes {
+			lines = append(lines, fmt.Sprintf("node %s free=%s containers=%d", node.Name, size(node.Free), len(node.Containers)))
+		}
+	}
+	return lines
+}
+
+func (s *fairScheduler) describeConfig(q *queue) string {
+	kind, size := "parent", s.types().Format
+	if q.leaf {
+		kind = "leaf"
+	}
+	return fmt.Sprintf("%s policy=%v weight=%s min=%s max=%s max-apps=%d am-share=%s "+
+		"min-timeout=%d fair-timeout=%d threshold=%s preemptable=%t",
+		kind, q.policy, fraction(q.weight), size(q.minimum), size(q.maximum), q.config.maxApps, fraction(q.config.masterShare),
+		q.minShareTimeoutMs, q.fairShareTimeoutMs, fraction(q.fairShareThreshold), q.preemptable)
+}
+
+func (s *fairScheduler) describeState(q *queue) string {
+	size := s.types().Format
+	line := fmt.Sprintf("fair=%s steady=%s demand=%s used=%s runnable=%d",
+		size(q.fairShare), size(q.steadyShare), size(q.demand), size(q.usage), q.runnable)
+	if q.leaf {
+		line += fmt.Sprintf(" held=%d am=%s", len(q.held), size(q.mastersUsage))
+	}
+	return line
+}
+
+// fraction spells a number as transcripts do, where a zero has no sign.
+func fraction(f float32) string {
+	text := fmt.Sprintf("%.4f", f)
+	if text == "-0.0000" {
+		return strings.TrimPrefix(text, "-")
+	}
+	return text
+}

@@ -1,0 +1,164 @@
+package fair
+
+import (
+	"math"
+	"strconv"
+	"strings"
+
+	"yarnsim/internal/xmltree"
+	"yarnsim/scheduler"
+	"yarnsim/scheduler/internal/java"
+	"yarnsim/scheduler/internal/site"
+)
+
+// field is an element that holds one value. Its methods read the value, and leave any fault with the file's reader.
+type field struct {
+	*xmltree.Element
+	reader *fileReader
+}
+
+// queueElements declares every setting of a queue. The file's reader and --set both go by it.
+var queueElements = map[string]func(f field, q *queueConfig){
+	"weight":         func(f field, q *queueConfig) { q.weight = float32(f.number(64)) },
+	"maxResources":   func(f field, q *queueConfig) { q.maximum = f.limit() },
+	"maxRunningApps": func(f field, q *queueConfig) { q.maxApps = f.whole(32) },
+	"maxAMShare":     func(f field, q *queueConfig) { q.masterShare = f.masterShare() },
+	"minResources":   func(f field, q *queueConfig) { q.minimum, _ = f.fixedAmount(resource{}) },
+	"maxChildResources": func(f field, q *queueConfig) {
+		limit := f.limit()
+		q.childMaximum = &limit
+	},
+	"maxContainerAllocation": func(f field, q *queueConfig) {
+		q.largestContainer = nil
+		if size, fixed := f.fixedAmount(unlimited(f.reader.types)); fixed {
+			q.largestContainer = &size
+		}
+	},
+	"schedulingPolicy":             func(f field, q *queueConfig) { q.policy = f.policy() },
+	"schedulingMode":               func(f field, q *queueConfig) { q.policy = f.policy() },
+	"minSharePreemptionTimeout":    func(f field, q *queueConfig) { q.minShareTimeoutMs = f.secondsAsMs() },
+	"fairSharePreemptionTimeout":   func(f field, q *queueConfig) { q.fairShareTimeoutMs = f.secondsAsMs() },
+	"fairSharePreemptionThreshold": func(f field, q *queueConfig) { q.fairShareThreshold = f.threshold() },
+	"allowPreemptionFrom": func(f field, q *queueConfig) {
+		q.preemptable = strings.EqualFold(f.text(), "true") && q.preemptable
+	},
+	"aclSubmitApps":             func(f field, q *queueConfig) { q.acls.submit = f.acl() },
+	"aclAdministerApps":         func(f field, q *queueConfig) { q.acls.administer = f.acl() },
+	"aclAdministerReservations": unsimulated,
+	"aclListReservations":       unsimulated,
+	"aclSubmitReservations":     unsimulated,
+}
+
+// defaultElements declares the values at the top of the file, but for the default policy.
+// Root stands for the defaults that only the root takes, and hands down.
+var defaultElements = map[string]func(f field, all *allocations, root *queueConfig){
+	"queueMaxResourcesDefault": func(f field, all *allocations, _ *queueConfig) { all.defaults.maximum = f.limit() },
+	"queueMaxAppsDefault":      func(f field, all *allocations, _ *queueConfig) { all.defaults.maxApps = f.whole(32) },
+	"queueMaxAMShareDefault":   func(f field, all *allocations, _ *queueConfig) { all.defaults.masterShare = f.masterShare() },
+	"userMaxAppsDefault":       func(f field, all *allocations, _ *queueConfig) { all.defaultUserMaxApps = f.whole(32) },
+	"defaultMinSharePreemptionTimeout": func(f field, _ *allocations, root *queueConfig) {
+		root.minShareTimeoutMs = f.secondsAsMs()
+	},
+	"defaultFairSharePreemptionTimeout": func(f field, _ *allocations, root *queueConfig) {
+		root.fairShareTimeoutMs = f.secondsAsMs()
+	},
+	"defaultFairSharePreemptionThreshold": func(f field, _ *allocations, root *queueConfig) {
+		root.fairShareThreshold = f.threshold()
+	},
+	"reservation-planner": func(f field, _ *allocations, _ *queueConfig) { unsimulated(f, nil) },
+	"reservation-agent":   func(f field, _ *allocations, _ *queueConfig) { unsimulated(f, nil) },
+	"reservation-policy":  func(f field, _ *allocations, _ *queueConfig) { unsimulated(f, nil) },
+}
+
+func unsimulated(f field, _ *queueConfig) {
+	f.text()
+	f.reader.warn(f.Element, "<%s> has no effect: the reservation system is not simulated", f.Name)
+}
+
+func (f field) refuse(problem string) {
+	f.reader.refuse(f.Element, "%s %q %s", f.Name, java.Trim(f.Text), problem)
+}
+
+func (f field) text() string {
+	if f.Text == "" {
+		f.reader.refuse(f.Element, "<%s> is empty; give it a value or take it out", f.Name)
+	}
+	return java.Trim(f.Text)
+}
+
+func (f field) acl() site.ACL {
+	if f.Text == "" {
+		f.reader.refuse(f.Element, "<%s> is empty; write a single space for nobody, or * for everybody", f.Name)
+	}
+	return site.ParseACL(f.Text)
+}
+
+func (f field) whole(bits int) int64 {
+	value, err := strconv.ParseInt(f.text(), 10, bits)
+	if err != nil {
+		f.refuse("is not a whole number of " + strconv.Itoa(bits) + " bits")
+	}
+	return value
+}
+
+func (f field) secondsAsMs() int64 { return f.whole(64) * 1000 }
+
+// number refuses NaN, which Hadoop reads and then hangs on.
+func (f field) number(bits int) float64 {
+	value, ok := java.ParseFloat(f.text(), bits)
+	if !ok || math.IsNaN(value) {
+		f.refuse("is not a number")
+	}
+	return value
+}
+
+func (f field) masterShare() float32 {
+	share := float32(f.number(32))
+	if share > 1 {
+		f.reader.warn(f.Element, "%s %s counts as 1: it is a fraction, not a percentage", f.Name, f.text())
+	}
+	return min(share, 1)
+}
+
+func (f field) threshold() float32 {
+	written := float32(f.number(32))
+	threshold := max(min(written, 1), 0)
+	if threshold != written {
+		f.reader.warn(f.Element, "%s %s counts as %g: it is a fraction from 0 to 1", f.Name, f.text(), threshold)
+	}
+	return threshold
+}
+
+func (f field) amount(omitted resource) amount {
+	value, err := parseAmount(f.reader.types, f.text(), omitted)
+	if err != nil {
+		f.refuse(err.Error() + `; write "10240 mb, 4 vcores", "memory-mb=10240, vcores=4" or "50%"`)
+	}
+	return value
+}
+
+func (f field) limit() amount {
+	value := f.amount(unlimited(f.reader.types))
+	if value.fractions == nil && value.fixed.Get(scheduler.VCores) < 0 {
+		f.reader.warn(f.Element, "%s %q leaves out vcores, which Hadoop takes to allow none", f.Name, f.text())
+	}
+	return value
+}
+
+// fixedAmount reads a setting in which Hadoop accepts a percentage, and then drops it.
+func (f field) fixedAmount(omitted resource) (resource, bool) {
+	value := f.amount(omitted)
+	if value.fractions != nil {
+		f.reader.warn(f.Element, "%s %q has no effect: Hadoop ignores a percentage here", f.Name, f.text())
+		return resource{}, false
+	}
+	return value.fixed, true
+}
+
+func (f field) policy() policy {
+	named, known := policyNamed(f.text())
+	if !known {
+		f.refuse("is none of fair, drf and fifo")
+	}
+	return named
+}

@@ -1,0 +1,52 @@
+package fair
+
+import "yarnsim/scheduler"
+
+func (s *fairScheduler) Usage(id scheduler.QueueID) scheduler.Usage {
+	s.refreshSteadyShares()
+	q := s.queueByID[id]
+	return scheduler.Usage{
+		Used: q.usage, UsedCapacity: s.fractionOf(q.usage, q.steadyShare), AbsoluteUsedCapacity: s.fractionOf(q.usage, s.cluster),
+	}
+}
+
+// fractionOf measures in memory, or under a DRF root in whichever type is fullest. A fraction of nothing is 0.
+func (s *fairScheduler) fractionOf(used, whole resource) (fraction float32) {
+	for index := range s.sharedTypes(s.root.policy) {
+		if total := whole.Get(index); total > 0 {
+			fraction = max(fraction, float32(used.Get(index))/float32(total))
+		}
+	}
+	return fraction
+}
+
+func (s *fairScheduler) Queues() []scheduler.QueueState {
+	states := make([]scheduler.QueueState, 0, len(s.queues))
+	return s.appendStates(states, s.root, s.available)
+}
+
+func (s *fairScheduler) appendStates(states []scheduler.QueueState, q *queue, available resource) []scheduler.QueueState {
+	state := scheduler.QueueState{
+		ID: q.id, Parent: -1, Path: q.path, Leaf: q.leaf, Usage: s.Usage(q.id),
+		Available: available.Min(q.maximum.Sub(q.usage)).Max(resource{}), FairShare: q.fairShare, SteadyFairShare: q.steadyShare,
+	}
+	if q.parent != nil {
+		state.Parent = q.parent.id
+	}
+	own := len(states)
+	states = append(states, state)
+	if q.leaf {
+		for a := range q.apps() {
+			pending, _ := a.Asks.Pending()
+			state.Pending, state.Reserved = state.Pending.Add(pending), state.Reserved.Add(a.Reserved)
+		}
+	} else {
+		for _, c := range q.members {
+			child := len(states)
+			states = s.appendStates(states, c.asQueue, state.Available)
+			state.Pending, state.Reserved = state.Pending.Add(states[child].Pending), state.Reserved.Add(states[child].Reserved)
+		}
+	}
+	states[own] = state
+	return states
+}

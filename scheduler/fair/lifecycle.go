@@ -1,0 +1,135 @@
+package fair
+
+import (
+	"fmt"
+	"strings"
+
+	"yarnsim/scheduler"
+	"yarnsim/scheduler/internal/ledger"
+)
+
+func (s *fairScheduler) Submit(submission scheduler.Submission) (string, error) {
+	if strings.Count(submission.Queue, ".") > maxQueueDepth {
+		return "", fmt.Errorf("its queue lies deeper than the limit of %d", maxQueueDepth)
+	}
+	path, err := s.place(submission.User, submission.Queue)
+	if err != nil {
+		return "", err
+	}
+	if !submission.Unmanaged {
+		largest := s.largestContainer(s.queues[path])
+		if err := s.validate(submission.Master, submission.Label, largest); err != nil {
+			return "", fmt.Errorf("its master %w", err)
+		}
+		submission.Master = s.round(submission.Master, largest)
+	}
+	// The Fair Scheduler enforces its lists whatever yarn.acl.enable says. That only adds this earlier check,
+	// which spares making a queue for an app that is then turned away.
+	denied := func(q *queue) error { return fmt.Errorf("user %s may not submit to %s", submission.User, q.path) }
+	if nearest := s.nearestQueue(path); s.aclsEnabled && !s.mayUse(nearest, submission.User) {
+		return "", denied(nearest)
+	}
+	leaf, err := s.leafFor(s.withoutReservation(path))
+	if err != nil {
+		return "", err
+	}
+	if !s.mayUse(leaf, submission.User) {
+		return "", denied(leaf)
+	}
+	if err := s.checkQueueHasTypes(leaf, submission.Master); err != nil && !submission.Unmanaged {
+		return "", fmt.Errorf("its master %w", err)
+	}
+	return leaf.path, s.startAttempt(submission, 1, leaf)
+}
+
+func (s *fairScheduler) leafFor(path string) (*queue, error) {
+	isNew := s.queues[path] == nil
+	leaf, err := s.ensureQueue(path, true)
+	if err != nil {
+		return nil, err
+	}
+	if !leaf.leaf {
+		return nil, fmt.Errorf("%s is not a leaf queue", path)
+	}
+	s.steadyStale = s.steadyStale || isNew
+	return leaf, nil
+}
+
+func (s *fairScheduler) startAttempt(submission scheduler.Submission, number int32, leaf *queue) error {
+	a := s.newAttempt(submission, number, leaf)
+	runnable := s.mayRun(a.user, leaf)
+	s.join(a, leaf, runnable)
+	if !runnable {
+		a.user.held = append(a.user.held, a)
+	}
+	if submission.Unmanaged {
+		return nil
+	}
+	if err := s.checkQueueHasTypes(leaf, submission.Master); err != nil {
+		return fmt.Errorf("its master %w", err)
+	}
+	a.submission.Master = s.round(submission.Master, s.largestContainer(leaf))
+	key := scheduler.AskKey{RequestID: scheduler.NoRequestID}
+	ask := scheduler.Ask{AskKey: key, Place: scheduler.Anywhere, Size: a.submission.Master, Count: 1}
+	a.Asks.Replace([]scheduler.Ask{ask}, func(size resource) resource { return size })
+	s.changedApp(a)
+	return nil
+}
+
+func (s *fairScheduler) endAttempt(a *app) {
+	for c := range a.LiveContainers() {
+		s.endContainer(c, scheduler.Killed)
+	}
+	for len(a.Reservations) > 0 {
+		s.unreserve(a.Reservations[0].Node)
+	}
+	a.stopped, a.Asks = true, ledger.Asks{}
+	wasRunnable := a.runnable
+	s.leave(a)
+	if wasRunnable {
+		s.admitAfter(a.user, a.leaf)
+	} else {
+		a.user.held = ledger.Without(a.user.held, a)
+	}
+}
+
+func (s *fairScheduler) Retry(id scheduler.AppID) error {
+	a := s.apps[id]
+	s.endAttempt(a)
+	return s.startAttempt(a.submission, a.Number+1, a.leaf)
+}
+
+func (s *fairScheduler) Finish(id scheduler.AppID) {
+	s.endAttempt(s.apps[id])
+	delete(s.apps, id)
+}
+
+func (s *fairScheduler) Move(id scheduler.AppID, name string) (string, error) {
+	a := s.apps[id]
+	source, target := a.leaf, s.queues[s.withoutReservation(underRoot(name))]
+	switch {
+	case target == nil || !target.leaf:
+		return "", fmt.Errorf("there is no leaf queue %s", underRoot(name))
+	case target == source:
+		return target.path, nil
+	}
+	// The app itself counts against the limits that it is checked by here, so a full common ancestor refuses it.
+	wasRunnable, runnable := a.runnable, s.mayRun(a.user, target)
+	if wasRunnable && !runnable {
+		return "", fmt.Errorf("a limit on running apps would hold it back in %s", target.path)
+	}
+	for q := target; wasRunnable && !strings.HasPrefix(source.path, q.path+"."); q = q.parent {
+		if !q.hasRoomFor(a.Used) {
+			return "", fmt.Errorf("%s would exceed its maximum", q.path)
+		}
+	}
+	s.leave(a)
+	if runnable && !wasRunnable {
+		a.user.held = ledger.Without(a.user.held, a)
+	}
+	s.join(a, target, runnable)
+	if wasRunnable {
+		s.admitAfter(a.user, source)
+	}
+	return target.path, nil
+}

@@ -1,0 +1,85 @@
+package fair
+
+import (
+	"yarnsim/scheduler"
+	"yarnsim/scheduler/internal/ledger"
+)
+
+// delayKind is how an app's patience for a local node is measured.
+type delayKind uint8
+
+const (
+	noDelay delayKind = iota
+	delayByOffers
+	delayByTime
+)
+
+// delayState is the delay scheduling of one key. It outlives the key's asks.
+type delayState struct {
+	allowed ledger.Locality
+	offers  int64
+	sinceMs int64
+}
+
+// requestFor counts an offer, and returns the request that the lane would meet on this node, or nil.
+func (s *fairScheduler) requestFor(a *app, lane *ledger.Lane, node *ledger.Node) (*ledger.Request, ledger.Locality) {
+	allowed := s.allowedLocality(a, lane.Key)
+	host, rack := lane.At(node.Name), lane.At(node.Rack)
+	switch {
+	case rack.Wanted() && host.Wanted():
+		return host, ledger.NodeLocal
+	case rack.IsStrict():
+	case rack.Wanted() && allowed >= ledger.RackLocal:
+		return rack, ledger.RackLocal
+	case !lane.Any.Strict && (len(lane.Places) == 0 || allowed == ledger.OffSwitch):
+		return lane.Any, ledger.OffSwitch
+	}
+	return nil, ledger.OffSwitch
+}
+
+func (s *fairScheduler) allowedLocality(a *app, key scheduler.AskKey) ledger.Locality {
+	if s.delay == noDelay {
+		return ledger.OffSwitch
+	}
+	state := a.delays[key]
+	if state == nil {
+		if a.delays == nil {
+			a.delays = map[scheduler.AskKey]*delayState{}
+		}
+		a.delays[key] = &delayState{offers: 1, sinceMs: s.nowMs()}
+		return ledger.NodeLocal
+	}
+	state.offers++
+	if state.allowed != ledger.OffSwitch && s.waitedEnough(state) {
+		*state = delayState{allowed: state.allowed + 1, sinceMs: s.nowMs()}
+		a.markWantsStale()
+	}
+	return state.allowed
+}
+
+func (s *fairScheduler) waitedEnough(state *delayState) bool {
+	threshold, delayMs := s.nodeThreshold, s.nodeDelayMs
+	if state.allowed == ledger.RackLocal {
+		threshold, delayMs = s.rackThreshold, s.rackDelayMs
+	}
+	if s.delay == delayByTime {
+		return s.nowMs()-state.sinceMs > delayMs
+	}
+	return float64(state.offers) > float64(len(s.ledger.Nodes))*threshold
+}
+
+// tightenLocality makes an app choosy again after a better match. Hadoop restarts neither the count nor the time.
+func (a *app) tightenLocality(key scheduler.AskKey, achieved ledger.Locality) {
+	if state := a.delays[key]; state != nil {
+		state.allowed = min(state.allowed, achieved)
+	}
+}
+
+// countsOffers reports whether even a fruitless offer can change the key's delay scheduling.
+func (s *fairScheduler) countsOffers(a *app, key scheduler.AskKey) bool {
+	if s.delay != delayByTime {
+		return s.delay == delayByOffers
+	}
+	state := a.delays[key]
+	return state == nil || state.allowed != ledger.OffSwitch
+}

@@ -1,0 +1,91 @@
+package fair
+
+import (
+	"cmp"
+	"slices"
+
+	"yarnsim/scheduler"
+	"yarnsim/scheduler/internal/ledger"
+)
+
+func (s *fairScheduler) AddNode(spec scheduler.Node) scheduler.NodeID {
+	node := s.ledger.AddNode(spec)
+	s.promises = append(s.promises, nil)
+	s.clusterChanged()
+	return node.ID
+}
+
+func (s *fairScheduler) RemoveNode(id scheduler.NodeID) {
+	node := s.ledger.Node(id)
+	for _, c := range slices.Clone(node.Containers) {
+		s.endContainer(c, scheduler.Killed)
+		c.Vacate()
+	}
+	if node.Reserved != nil {
+		s.unreserve(node)
+	}
+	s.setPromises(node, nil)
+	s.ledger.RemoveNode(node)
+	s.clusterChanged()
+}
+
+func (s *fairScheduler) ResizeNode(id scheduler.NodeID, size resource) {
+	s.ledger.ResizeNode(s.ledger.Node(id), size)
+	s.clusterChanged()
+}
+
+func (s *fairScheduler) clusterChanged() {
+	s.cluster = s.ledger.Total()
+	s.refreshAvailable()
+	s.root.steadyShare, s.steadyStale = s.cluster, true
+	for q := range s.root.subtree() {
+		s.invalidate(q)
+	}
+}
+
+func (s *fairScheduler) Heartbeat(id scheduler.NodeID, launched, done []scheduler.ContainerID) {
+	s.probe.Begin()
+	node := s.ledger.Node(id)
+	for _, id := range launched {
+		if c := node.Find(id); c != nil && s.apps[id.App] != nil {
+			c.Launch()
+		}
+	}
+	for _, id := range done {
+		if c := s.liveContainer(id); c != nil {
+			s.endContainer(c, scheduler.Completed)
+		}
+		if c := node.Find(id); c != nil {
+			c.Vacate()
+		}
+	}
+	work := s.offerNode(node)
+	s.ledger.AdoptMasters()
+	s.probe.End(scheduler.NodeUpdate, work)
+}
+
+// offerAllNodes is a round of continuous scheduling: the nodes with most free memory first.
+//
+// Hadoop sorts them into a set by that alone, so of nodes with equal free memory only the first is offered
+// (FairScheduler.continuousSchedulingAttempt).
+func (s *fairScheduler) offerAllNodes() {
+	s.probe.Begin()
+	if slices.ContainsFunc(s.ledger.Nodes, func(n *ledger.Node) bool { return s.fitsMinimum(n) && s.Offerable(n.ID) }) {
+		var distinct []*ledger.Node
+		for _, node := range s.ledger.Nodes {
+			i, found := slices.BinarySearchFunc(distinct, node, func(a, b *ledger.Node) int { return cmp.Compare(b.Free.MB, a.Free.MB) })
+			if !found {
+				distinct = slices.Insert(distinct, i, node)
+			}
+		}
+		for _, node := range distinct {
+			if s.fitsMinimum(node) {
+				s.offerNode(node)
+			}
+		}
+		s.ledger.AdoptMasters()
+	}
+	s.probe.End(scheduler.ContinuousSchedulingRun, s.IdleChore(scheduler.Continuous))
+}
+
+func (s *fairScheduler) fitsMinimum(node *ledger.Node) bool { return s.resources.Minimum.FitsIn(node.Free) }

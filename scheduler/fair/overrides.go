@@ -1,0 +1,134 @@
+package fair
+
+import (
+	"encoding/xml"
+	"maps"
+	"slices"
+	"strings"
+
+	"yarnsim/internal/input"
+	"yarnsim/internal/xmltree"
+	"yarnsim/scheduler"
+)
+
+// Owns reports whether a key of --set names something in the allocation file, and not a Hadoop property:
+// a queue's setting such as root.etl.weight, or a default such as queueMaxAMShareDefault.
+func Owns(key string) bool {
+	return strings.HasPrefix(key, rootPath+".") || !strings.Contains(key, ".") && topElementNamed(key) != ""
+}
+
+// Export returns the allocation file with its overrides written in, and each queue's and user's name passed
+// through rename.
+func Export(config scheduler.Config, rename func(string) string) (scheduler.File, error) {
+	top, err := effectiveTree(config)
+	if err != nil {
+		return scheduler.File{}, err
+	}
+	renameAll(top, rename)
+	return scheduler.File{Name: FileName, Text: xmltree.Marshal(top)}, nil
+}
+
+func renameAll(e *xmltree.Element, rename func(string) string) {
+	for i, attr := range e.Attrs {
+		if attr.Name.Local == "name" || attr.Name.Local == "queue" {
+			e.Attrs[i].Value = rename(trimName(attr.Value))
+		}
+	}
+	for _, child := range e.Children {
+		renameAll(child, rename)
+	}
+}
+
+// effectiveTree parses the allocation file, and applies the overrides as if they had been written there.
+func effectiveTree(config scheduler.Config) (*xmltree.Element, error) {
+	if config.File == nil {
+		return nil, errNoFile
+	}
+	document, err := xmltree.Parse(config.File.Name, config.File.Text)
+	if err != nil {
+		return nil, err
+	}
+	top := document.Root
+	switch {
+	case document.Doctype != nil:
+		return nil, document.Doctype.Errorf("Hadoop allows no DOCTYPE in an allocation file; take it out")
+	case top.Name != "allocations":
+		return nil, top.Place.Errorf("the top element is <%s>, where an allocation file has <allocations>", top.Name)
+	}
+	for _, setting := range config.QueueSettings {
+		if err := override(top, setting); err != nil {
+			return nil, err
+		}
+	}
+	return top, nil
+}
+
+func topElementNamed(name string) string {
+	return matchName(name, append(slices.Collect(maps.Keys(defaultElements)), "defaultQueueSchedulingPolicy"))
+}
+
+func matchName(name string, known []string) string {
+	if i := slices.IndexFunc(known, func(candidate string) bool { return strings.EqualFold(candidate, name) }); i >= 0 {
+		return known[i]
+	}
+	return ""
+}
+
+func override(top *xmltree.Element, setting scheduler.QueueSetting) error {
+	place := input.Place{File: setting.Source}
+	dot := strings.LastIndexByte(setting.Key, '.')
+	if dot < 0 {
+		replaceChild(top, &xmltree.Element{Name: topElementNamed(setting.Key), Text: setting.Value, Place: place})
+		return nil
+	}
+	path, known := setting.Key[:dot], slices.Sorted(maps.Keys(queueElements))
+	name := matchName(setting.Key[dot+1:], known)
+	if name == "" {
+		return place.Errorf("a queue has no setting %q; there are %s", setting.Key[dot+1:], strings.Join(known, ", "))
+	}
+	found := []*xmltree.Element{explicitRoot(top)}
+	for _, part := range strings.Split(path, ".")[1:] {
+		found = childrenNamed(found, part)
+	}
+	if len(found) == 0 {
+		return place.Errorf("%s declares no queue %s", top.Place.File, path)
+	}
+	for _, queue := range found {
+		replaceChild(queue, &xmltree.Element{Name: name, Text: setting.Value, Place: place})
+	}
+	return nil
+}
+
+func replaceChild(parent, child *xmltree.Element) {
+	parent.Children = append(slices.DeleteFunc(parent.Children, func(e *xmltree.Element) bool { return e.Name == child.Name }), child)
+}
+
+// explicitRoot returns the root queue's element, and wraps the top queues in one if the file has none.
+func explicitRoot(top *xmltree.Element) *xmltree.Element {
+	root := &xmltree.Element{Name: "queue", Attrs: []xml.Attr{{Name: xml.Name{Local: "name"}, Value: rootPath}}, Place: top.Place}
+	var others []*xmltree.Element
+	for _, e := range top.Children {
+		switch {
+		case e.Name != "queue" && e.Name != "pool":
+			others = append(others, e)
+		case isRoot(e):
+			return e
+		default:
+			root.Children = append(root.Children, e)
+		}
+	}
+	top.Children = append(others, root)
+	return root
+}
+
+func childrenNamed(parents []*xmltree.Element, name string) []*xmltree.Element {
+	var found []*xmltree.Element
+	for _, parent := range parents {
+		for _, e := range parent.Children {
+			if isQueue(e) && trimName(e.Attr("name")) == name {
+				found = append(found, e)
+			}
+		}
+	}
+	return found
+}

@@ -1,0 +1,181 @@
+package fair
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"yarnsim/scheduler/internal/java"
+)
+
+// policy is how a queue orders its children or apps, and shares its room among them.
+type policy uint8
+
+const (
+	fairPolicy policy = iota
+	drfPolicy
+	fifoPolicy
+)
+
+var (
+	policyNames   = []string{"fair", "drf", "fifo"}
+	policyClasses = []string{"FairSharePolicy", "DominantResourceFairnessPolicy", "FifoPolicy"}
+)
+
+func (p policy) String() string { return policyNames[p] }
+
+func policyNamed(name string) (policy, bool) {
+	index := slices.Index(policyNames, strings.ToLower(name))
+	if class, found := strings.CutPrefix(name, strings.TrimSuffix(Class, "FairScheduler")+"policies."); found {
+		index = slices.Index(policyClasses, class)
+	}
+	return policy(max(index, 0)), index >= 0
+}
+
+func (p policy) allowsChild(child policy) bool {
+	return p == drfPolicy || p == fairPolicy && child != drfPolicy
+}
+
+// rank works out a claimant's place in its parent's order, once for each change, where Hadoop's comparators
+// work it out on each comparison.
+func (s *fairScheduler) rank(p policy, c *claimant) {
+	c.class, c.ratios = 0, c.ratios[:0]
+	switch {
+	case p == fairPolicy:
+		c.rankByMemory()
+	case p == drfPolicy && len(s.types()) == 2:
+		c.rankByTwoShares(s.cluster)
+	case p == drfPolicy:
+		c.rankByAllShares(s.cluster, len(s.types()))
+	}
+	c.erratic = slices.ContainsFunc(c.ratios, math.IsNaN)
+}
+
+// The classes of a rank, which come before any ratio.
+const (
+	classNeedy uint8 = iota
+	classServed
+	classIdle
+)
+
+func (c *claimant) rankByMemory() {
+	used, floor := float64(c.used.MB), min(c.minimum.MB, c.demand.MB)
+	towardsMinimum := 0.0
+	switch {
+	case c.demand.MB == 0:
+		c.class = classIdle
+	case c.used.MB < floor:
+		towardsMinimum = used / float64(floor)
+	default:
+		c.class = classServed
+	}
+	if weight := float64(c.weight); weight > 0 {
+		c.ratios = append(c.ratios, towardsMinimum, -1, used/weight)
+	} else {
+		c.ratios = append(c.ratios, towardsMinimum, -weight, used)
+	}
+}
+
+func (c *claimant) rankByTwoShares(cluster resource) {
+	used := [2]float64{float64(c.used.MB), float64(c.used.VCores)}
+	shares := [2]float64{used[0] / float64(cluster.MB), used[1] / float64(cluster.VCores)}
+	first, second := 0, 1
+	if shares[1] > shares[0] {
+		first, second = 1, 0
+	}
+	if c.used.Get(first) < c.minimum.Get(first) {
+		c.ratios = append(c.ratios, used[first]/float64(c.minimum.Get(first)), used[second]/float64(c.minimum.Get(second)))
+		return
+	}
+	c.class = classServed
+	c.ratios = append(c.ratios, shares[first]/float64(c.weight), shares[second]/float64(c.weight))
+}
+
+// rankByAllShares is in 32 bits, as Hadoop's comparator for more than two types is.
+func (c *claimant) rankByAllShares(cluster resource, types int) {
+	type share struct {
+		index     int
+		ofCluster float32
+	}
+	shares, dominant := make([]share, 0, 8), 0
+	for index := range types {
+		shares = append(shares, share{index, float32(c.used.Get(index)) / float32(cluster.Get(index))})
+		if shares[index].ofCluster > shares[dominant].ofCluster {
+			dominant = index
+		}
+	}
+	if c.used.Get(dominant) >= c.minimum.Get(dominant) {
+		c.class = classServed
+	}
+	java.SortShort(shares, func(a, b share) int { return compareRatios(float64(b.ofCluster), float64(a.ofCluster)) })
+	for _, each := range shares {
+		ratio := each.ofCluster / c.weight
+		if c.class == classNeedy {
+			ratio = float32(c.used.Get(each.index)) / float32(c.minimum.Get(each.index))
+		}
+		c.ratios = append(c.ratios, float64(ratio))
+	}
+}
+
+// compareRatios takes NaN to equal everything, as Hadoop's (int) Math.signum(a - b) does.
+func compareRatios(a, b float64) int {
+	switch {
+	case a < b:
+		return -1
+	case a > b:
+		return 1
+	}
+	return 0
+}
+
+// isBelow reports whether used is short of share: in memory, or under DRF in the dominant type of each.
+func (s *fairScheduler) isBelow(p policy, used, share resource) bool {
+	switch {
+	case p != drfPolicy:
+		return used.MB < share.MB
+	case s.cluster.IsZero():
+		return used != share && used.FitsIn(share)
+	}
+	var usedPeak, sharePeak float64
+	for index := range s.types() {
+		if total := float64(s.cluster.Get(index)); total != 0 {
+			usedPeak = max(usedPeak, float64(used.Get(index))/total)
+			sharePeak = max(sharePeak, float64(share.Get(index))/total)
+		}
+	}
+	return usedPeak < sharePeak
+}
+
+// compareSizes orders by memory, or under DRF by shares of the cluster, the largest share first.
+func (s *fairScheduler) compareSizes(p policy, a, b resource) int {
+	switch {
+	case a == b:
+		return 0
+	case p != drfPolicy:
+		return compareRatios(float64(a.MB), float64(b.MB))
+	case s.cluster.IsZero() && a.FitsIn(b):
+		return -1
+	case s.cluster.IsZero() && b.FitsIn(a):
+		return 1
+	}
+	var roomA, roomB [8]float64
+	return slices.Compare(s.sharesDescending(a, roomA[:0]), s.sharesDescending(b, roomB[:0]))
+}
+
+func (s *fairScheduler) sharesDescending(r resource, shares []float64) []float64 {
+	for index := range s.types() {
+		if total := s.cluster.Get(index); total != 0 {
+			shares = append(shares, float64(r.Get(index))/float64(total))
+		}
+	}
+	slices.Sort(shares)
+	slices.Reverse(shares)
+	return shares
+}
+
+// minusDownToZero subtracts. Hadoop stops only memory and vcores at zero (Resources.subtractFromNonNegative).
+func minusDownToZero(a, b resource) resource {
+	a = a.Sub(b)
+	a.MB, a.VCores = max(a.MB, 0), max(a.VCores, 0)
+	return a
+}

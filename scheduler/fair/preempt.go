@@ -1,0 +1,148 @@
+package fair
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"yarnsim/scheduler"
+	"yarnsim/scheduler/internal/java"
+	"yarnsim/scheduler/internal/ledger"
+)
+
+// kill is the victims of one starved app, and when their warning runs out.
+type kill struct {
+	dueMs   int64
+	victims []*ledger.Container
+}
+
+// preempt marks containers for each app that an update found starved, the least starved first.
+func (s *fairScheduler) preempt() {
+	if !s.preemption {
+		return
+	}
+	s.probe.Begin()
+	slices.SortFunc(s.starved, func(a, b *app) int {
+		x, y := a.starvation(), b.starvation()
+		return cmp.Or(cmp.Compare(x.MB, y.MB), cmp.Compare(x.VCores, y.VCores), cmp.Compare(a.App, b.App), cmp.Compare(a.Number, b.Number))
+	})
+	search := victimSearch{fairScheduler: s}
+	for _, a := range s.starved {
+		report := scheduler.Starvation{App: a.App, Amount: a.starvation()}
+		var victims []*ledger.Container
+		for _, request := range s.starvedRequests(a) {
+			victims = append(victims, search.markFor(a, request)...)
+		}
+		for _, c := range victims {
+			report.Marked = append(report.Marked, c.ID)
+		}
+		if len(victims) > 0 {
+			s.kills = append(s.kills, kill{s.nowMs() + s.waitBeforeKillMs, victims})
+		}
+		decisions := s.ledger.Record()
+		decisions.Starved = append(decisions.Starved, report)
+		a.awaitsPreemption, a.nextCheckMs, s.changed = false, s.nowMs()+s.starvationPauseMs, true
+	}
+	work := scheduler.Work{Visited: int64(len(s.starved)), Searched: search.examined}
+	clear(s.starved)
+	s.starved = s.starved[:0]
+	s.probe.End(scheduler.PreemptCall, work)
+}
+
+func (s *fairScheduler) NextKill() (time.Duration, bool) {
+	if len(s.kills) == 0 {
+		return 0, false
+	}
+	return time.Duration(s.kills[0].dueMs) * time.Millisecond, true
+}
+
+func (s *fairScheduler) KillDue() {
+	for len(s.kills) > 0 && s.kills[0].dueMs <= s.nowMs() {
+		for _, c := range s.kills[0].victims {
+			s.endContainer(c, scheduler.Preempted)
+		}
+		s.kills[0] = kill{}
+		s.kills = s.kills[1:]
+	}
+}
+
+// starvedRequests returns the asks to preempt for, cut to the app's starvation as measured in memory.
+func (s *fairScheduler) starvedRequests(a *app) []ledger.Request {
+	var chosen []ledger.Request
+	left, seen := a.starvation(), map[sameContainers]*levelsSeen{}
+	for _, lane := range a.Asks.Lanes {
+		for _, request := range hostsRacksAny(lane) {
+			if left.IsZero() {
+				return chosen
+			}
+			group := sameContainers{lane.Key.Priority, request.Size}
+			if seen[group] == nil {
+				seen[group] = &levelsSeen{racks: map[string]ledger.Locality{}}
+			}
+			fit := int64(0)
+			if left.MB != 0 || request.Size.MB != 0 {
+				fit = java.Int(math.Floor(float64(float32(left.MB) / float32(request.Size.MB))))
+			}
+			if seen[group].admit(request.Place, s.ledger) && fit != 0 {
+				cut := *request
+				cut.Count = int32(min(int64(request.Count), fit))
+				// The copy that Hadoop makes of a request to cut it forgets that it was strict.
+				cut.Strict = cut.Strict && cut.Count == request.Count
+				chosen = append(chosen, cut)
+				left = minusDownToZero(left, cut.Size.Times(int64(cut.Count)))
+			}
+		}
+	}
+	return chosen
+}
+
+func hostsRacksAny(lane *ledger.Lane) []*ledger.Request {
+	requests := slices.SortedFunc(maps.Values(lane.Places), func(a, b *ledger.Request) int {
+		if aIsRack := strings.HasPrefix(a.Place, "/"); aIsRack != strings.HasPrefix(b.Place, "/") {
+			if aIsRack {
+				return 1
+			}
+			return -1
+		}
+		return java.CompareText(a.Place, b.Place)
+	})
+	if lane.Any != nil {
+		requests = append(requests, lane.Any)
+	}
+	return requests
+}
+
+// sameContainers is how Hadoop tells that requests at different levels describe the same containers.
+type sameContainers struct {
+	priority int32
+	size     resource
+}
+
+// levelsSeen lets such containers count at one level only: the first that names them.
+type levelsSeen struct {
+	racks    map[string]ledger.Locality
+	anywhere bool
+}
+
+func (l *levelsSeen) admit(place string, cluster *ledger.Ledger) bool {
+	if place == scheduler.Anywhere {
+		l.anywhere = len(l.racks) == 0
+		return l.anywhere
+	}
+	nodes := cluster.NodesAt(place)
+	if len(nodes) == 0 || l.anywhere {
+		return false
+	}
+	level := ledger.RackLocal
+	if nodes[0].Name == place {
+		level = ledger.NodeLocal
+	}
+	if first, seen := l.racks[nodes[0].Rack]; seen {
+		return first == level
+	}
+	l.racks[nodes[0].Rack] = level
+	return true
+}

@@ -1,0 +1,78 @@
+package fair
+
+import (
+	"slices"
+
+	"yarnsim/scheduler"
+	"yarnsim/scheduler/internal/ledger"
+)
+
+// promise is room on a node that is being preempted for an app. That app is offered the node first.
+type promise struct {
+	app  *app
+	size resource
+}
+
+func (s *fairScheduler) setPromises(node *ledger.Node, promises []promise) {
+	s.promisedNodes += min(len(promises), 1) - min(len(s.promises[node.ID]), 1)
+	s.promises[node.ID] = promises
+}
+
+func (s *fairScheduler) promiseIndex(node *ledger.Node, a *app) int {
+	return slices.IndexFunc(s.promises[node.ID], func(p promise) bool { return p.app == a })
+}
+
+func (s *fairScheduler) isPromised(node *ledger.Node, a *app) bool { return s.promiseIndex(node, a) >= 0 }
+
+func (s *fairScheduler) promise(node *ledger.Node, a *app, size resource) {
+	promises := s.promises[node.ID]
+	if i := s.promiseIndex(node, a); i >= 0 {
+		promises[i].size = promises[i].size.Add(size)
+	} else if !size.IsZero() {
+		s.setPromises(node, append(promises, promise{a, size}))
+	}
+}
+
+// redeemPromise counts an allocation against what the app was promised on that node.
+func (s *fairScheduler) redeemPromise(node *ledger.Node, a *app, size resource) {
+	if i := s.promiseIndex(node, a); i >= 0 {
+		promises := s.promises[node.ID]
+		if promises[i].size = promises[i].size.Sub(promises[i].size.Min(size)); promises[i].size.IsZero() {
+			s.setPromises(node, slices.Delete(promises, i, i+1))
+		}
+	}
+}
+
+// spokenFor returns the room on a node that is reserved or promised.
+func (s *fairScheduler) spokenFor(node *ledger.Node) (total resource) {
+	if node.Reserved != nil {
+		total = node.Reserved.Size
+	}
+	for _, p := range s.promises[node.ID] {
+		total = total.Add(p.size)
+	}
+	return total
+}
+
+// keepPromises drops the promises to apps that no longer starve, and serves the rest. Hadoop minds neither
+// blacklists nor another app's reservation here (FairScheduler.assignPreemptedContainers).
+func (s *fairScheduler) keepPromises(node *ledger.Node) {
+	if len(s.promises[node.ID]) == 0 {
+		return
+	}
+	s.setPromises(node, slices.DeleteFunc(s.promises[node.ID], func(p promise) bool {
+		return p.app.stopped || !s.isStarved(p.app) || p.app.fairShareStarvation.IsZero() && p.app.minShareStarvation.IsZero()
+	}))
+	for _, p := range slices.Clone(s.promises[node.ID]) {
+		for left := p.size; !left.IsZero(); {
+			s.probe.Begin()
+			result := s.offerApp(p.app, node)
+			if !result.allocated() {
+				s.probe.Abandon()
+				break
+			}
+			s.probe.End(scheduler.AssignContainer, scheduler.Work{})
+			left = minusDownToZero(left, result.size)
+		}
+	}
+}

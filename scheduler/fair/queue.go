@@ -1,0 +1,196 @@
+package fair
+
+import (
+	"iter"
+
+	"yarnsim/scheduler"
+	"yarnsim/scheduler/internal/java"
+)
+
+// queue is a leaf or a parent.
+type queue struct {
+	appetite      appetite
+	appetiteStale bool
+
+	claimant
+	id            scheduler.QueueID
+	path          string
+	parent        *queue
+	leaf, dynamic bool
+
+	// members is a parent's children by name, or a leaf's runnable apps as they became runnable.
+	members []*claimant
+	order   order
+
+	config *queueConfig
+	policy policy
+	// limit is the maximum as configured, and maximum what it comes to on the present cluster.
+	limit   amount
+	maximum resource
+
+	minShareTimeoutMs, fairShareTimeoutMs int64
+	fairShareThreshold                    float32
+	preemptable                           bool
+
+	usage, steadyShare resource
+	// membersDemand sums the demands below, before the maximum caps it.
+	membersDemand resource
+	// runnable counts the runnable apps in and below the queue.
+	runnable int64
+	// sharesStale is set when the members' shares must be worked out again, and updateDue when that or the
+	// demand must be, here or below.
+	sharesStale, updateDue bool
+
+	counted   census
+	competing int64
+	active    int64
+
+	// The rest is for leaves.
+	held []*app
+	// mastersUsage can go negative: Hadoop charges a moved app's master to no queue, and credits its new one.
+	mastersUsage     resource
+	lastAtMinShareMs int64
+	wants            []*want
+	staleWants       []*app
+}
+
+// subtree yields q and everything below it, parents first and children by name.
+func (q *queue) subtree() iter.Seq[*queue] {
+	return func(yield func(*queue) bool) { q.walk(yield) }
+}
+
+func (q *queue) walk(yield func(*queue) bool) bool {
+	if !yield(q) {
+		return false
+	}
+	if !q.leaf {
+		for _, child := range q.members {
+			if !child.asQueue.walk(yield) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// apps yields a leaf's runnable apps, then its held ones.
+func (q *queue) apps() iter.Seq[*app] {
+	return func(yield func(*app) bool) {
+		for _, c := range q.members {
+			if c.asApp == nil || !yield(c.asApp) {
+				return
+			}
+		}
+		for _, a := range q.held {
+			if !yield(a) {
+				return
+			}
+		}
+	}
+}
+
+func (q *queue) isEmpty() bool {
+	for below := range q.subtree() {
+		if below.runnable > 0 || len(below.held) > 0 {
+			return false
+		}
+	}
+	return true
+}
+
+func (s *fairScheduler) newQueue(path string, parent *queue, leaf bool) *queue {
+	id, known := s.queueIDs[path]
+	if !known {
+		id = scheduler.QueueID(len(s.queueByID))
+		s.queueIDs[path] = id
+		s.queueByID = append(s.queueByID, nil)
+	}
+	q := &queue{
+		id: id, path: path, parent: parent, leaf: leaf, dynamic: true,
+		policy: s.allocations.of(path).policy, lastAtMinShareMs: s.nowMs(),
+	}
+	q.claimant = claimant{sortName: java.SortKey(path), competes: true, used: &q.usage, asQueue: q}
+	s.queues[path], s.queueByID[id] = q, q
+	s.configure(q)
+	s.recount(q)
+	return q
+}
+
+// configure applies the allocation file to a queue whose parent is configured already, all but its policy.
+func (s *fairScheduler) configure(q *queue) {
+	config := s.allocations.of(q.path)
+	q.config, q.weight, q.minimum, q.limit = config, config.weight, config.minimum, config.maximum
+	q.minShareTimeoutMs, q.fairShareTimeoutMs = config.minShareTimeoutMs, config.fairShareTimeoutMs
+	q.fairShareThreshold, q.preemptable = config.fairShareThreshold, config.preemptable
+	if parent := q.parent; parent != nil {
+		q.minShareTimeoutMs = orInherited(q.minShareTimeoutMs, parent.minShareTimeoutMs)
+		q.fairShareTimeoutMs = orInherited(q.fairShareTimeoutMs, parent.fairShareTimeoutMs)
+		q.fairShareThreshold = orInherited(q.fairShareThreshold, parent.fairShareThreshold)
+		q.preemptable = q.preemptable && parent.preemptable
+	}
+	s.invalidate(q)
+}
+
+// limitAsChild gives an undeclared queue its parent's maxChildResources.
+func (s *fairScheduler) limitAsChild(q *queue) {
+	if q.parent != nil && q.parent.config.childMaximum != nil && !s.allocations.declares(q.path) {
+		q.limit = *q.parent.config.childMaximum
+		s.invalidate(q)
+	}
+}
+
+// invalidate forgets all that was worked out for a queue from its settings and the size of the cluster.
+func (s *fairScheduler) invalidate(q *queue) {
+	q.maximum = q.limit.of(s.types(), s.cluster).Max(q.minimum)
+	q.order.stale, q.sharesStale = true, true
+	if q.parent != nil {
+		q.parent.order.touch(&q.claimant)
+		q.parent.sharesStale = true
+	}
+	s.markUpdateDue(q)
+	q.markAppetiteStale()
+	for a := range q.apps() {
+		a.markWantsStale()
+	}
+}
+
+func (s *fairScheduler) markUpdateDue(q *queue) {
+	s.changed = true
+	for ; q != nil && !q.updateDue; q = q.parent {
+		q.updateDue = true
+	}
+}
+
+// addUsage changes what a leaf and its ancestors hold.
+func (q *queue) addUsage(change resource) {
+	for ; q != nil; q = q.parent {
+		q.usage = q.usage.Add(change)
+		q.appetiteStale = true
+		if q.parent != nil {
+			q.parent.order.touch(&q.claimant)
+		}
+	}
+}
+
+func (q *queue) hasRoomFor(size resource) bool { return q.usage.Add(size).FitsIn(q.maximum) }
+
+// withinMaximums reports whether the queue and each ancestor can take size more.
+func (q *queue) withinMaximums(size resource) bool {
+	for ; q != nil; q = q.parent {
+		if !q.hasRoomFor(size) {
+			return false
+		}
+	}
+	return true
+}
+
+// largestContainer returns the most that an app in the queue may ask for. The queue may be nil.
+func (s *fairScheduler) largestContainer(q *queue) resource {
+	largest := s.ledger.LargestContainer(s.resources.Maximum)
+	for ; q != nil; q = q.parent {
+		if q.config.largestContainer != nil {
+			return largest.Min(*q.config.largestContainer)
+		}
+	}
+	return largest
+}

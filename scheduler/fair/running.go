@@ -1,0 +1,138 @@
+package fair
+
+import (
+	"container/heap"
+	"math"
+
+	"yarnsim/scheduler/internal/ledger"
+)
+
+// user counts one user's apps against the limit on running apps.
+type user struct {
+	name     string
+	runnable int64
+	held     []*app
+}
+
+func (s *fairScheduler) userNamed(name string) *user {
+	if s.users[name] == nil {
+		s.users[name] = &user{name: name}
+	}
+	return s.users[name]
+}
+
+// mayRun reports whether the limits on running apps allow one more.
+func (s *fairScheduler) mayRun(u *user, leaf *queue) bool {
+	return u.runnable < s.allocations.maxAppsOf(u.name) && leaf.fullOfApps() == nil
+}
+
+// fullOfApps returns the lowest queue from q up that runs as many apps as it may, or nil.
+func (q *queue) fullOfApps() *queue {
+	for q != nil && q.runnable < q.config.maxApps {
+		q = q.parent
+	}
+	return q
+}
+
+func (s *fairScheduler) startRunning(a *app) {
+	a.runnable = true
+	a.leaf.members = append(a.leaf.members, &a.claimant)
+	s.countRunnable(a, 1)
+	s.reconsider(a)
+}
+
+func (s *fairScheduler) countRunnable(a *app, change int64) {
+	a.user.runnable += change
+	a.leaf.sharesStale = true
+	s.markUpdateDue(a.leaf)
+	for q := a.leaf; q != nil; q = q.parent {
+		wasActive := q.runnable > 0
+		q.runnable += change
+		if q.parent != nil && wasActive != (q.runnable > 0) {
+			q.parent.sharesStale = true
+			q.parent.active += change
+		}
+		s.recount(q)
+	}
+}
+
+// admitAfter lets held apps run after one of the user's left the leaf. Hadoop looks only under limits that are
+// now exactly one short of full, and admits at most one app for each list that it looks at.
+func (s *fairScheduler) admitAfter(u *user, leaf *queue) {
+	var highest *queue
+	for q := leaf; q != nil; q = q.parent {
+		if q.runnable == q.config.maxApps-1 {
+			highest = q
+		}
+	}
+	var lists [][]*app
+	if highest != nil {
+		lists = s.heldLists(highest, nil)
+	}
+	if u.runnable == s.allocations.maxAppsOf(u.name)-1 {
+		lists = append(lists, u.held)
+	}
+	s.admitHeld(lists, len(lists))
+}
+
+// heldLists appends the held apps of each leaf that q does not already keep at its limit.
+func (s *fairScheduler) heldLists(q *queue, lists [][]*app) [][]*app {
+	switch {
+	case q.runnable >= q.config.maxApps:
+	case q.leaf:
+		lists = append(lists, q.held)
+	default:
+		for _, child := range q.members {
+			lists = s.heldLists(child.asQueue, lists)
+		}
+	}
+	return lists
+}
+
+// admitHeld merges the lists by start time, and makes up to limit apps runnable.
+func (s *fairScheduler) admitHeld(lists [][]*app, limit int) {
+	merge := &heldMerge{}
+	for _, list := range lists {
+		heap.Push(merge, list)
+	}
+	var admitted []*app
+	for len(admitted) < limit && merge.Len() > 0 && len((*merge)[0]) > 0 {
+		list, _ := heap.Pop(merge).([]*app)
+		heap.Push(merge, list[1:])
+		if a := list[0]; !a.runnable && s.mayRun(a.user, a.leaf) {
+			s.startRunning(a)
+			admitted = append(admitted, a)
+		}
+	}
+	for _, a := range admitted {
+		a.leaf.held = ledger.Without(a.leaf.held, a)
+		a.user.held = ledger.Without(a.user.held, a)
+		s.recount(a.leaf)
+	}
+}
+
+// heldMerge is a binary heap like Java's PriorityQueue, with spent lists left in, since its shape settles
+// ties between apps that started in the same millisecond.
+type heldMerge [][]*app
+
+func (h *heldMerge) startMs(i int) int64 {
+	if len((*h)[i]) == 0 {
+		return math.MaxInt64
+	}
+	return (*h)[i][0].startMs
+}
+
+func (h *heldMerge) Len() int           { return len(*h) }
+func (h *heldMerge) Less(i, j int) bool { return h.startMs(i) < h.startMs(j) }
+func (h *heldMerge) Swap(i, j int)      { (*h)[i], (*h)[j] = (*h)[j], (*h)[i] }
+
+func (h *heldMerge) Push(list any) {
+	apps, _ := list.([]*app)
+	*h = append(*h, apps)
+}
+
+func (h *heldMerge) Pop() any {
+	last := (*h)[len(*h)-1]
+	*h = (*h)[:len(*h)-1]
+	return last
+}

@@ -1,0 +1,164 @@
+// Package fair is Hadoop 3.4.3's Fair Scheduler. It makes the same decisions, quirks included, from a different
+// structure: orders and sums are kept up to date as things change, where Hadoop works them out on every offer.
+// It knows nothing of traces, metrics or other schedulers.
+package fair
+
+import (
+	"errors"
+	"time"
+
+	"yarnsim/clock"
+	"yarnsim/scheduler"
+	"yarnsim/scheduler/internal/java"
+	"yarnsim/scheduler/internal/ledger"
+	"yarnsim/scheduler/internal/site"
+)
+
+// Class is the Java class that this package stands for, and FileName the usual name of its allocation file.
+const (
+	Class    = "org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.FairScheduler"
+	FileName = "fair-scheduler.xml"
+)
+
+// cleanupInterval is how often Hadoop's file watcher wakes, and with it the removal of empty dynamic queues.
+const cleanupInterval = 10 * time.Second
+
+type resource = scheduler.Resource
+
+type fairScheduler struct {
+	settings
+	clock  clock.Clock
+	probe  scheduler.Probe
+	ledger *ledger.Ledger
+
+	allocations *allocations
+	rules       []rule
+	// acls is by queue path. Hadoop never forgets an entry, even when a reload drops its queue.
+	acls map[string]queueACLs
+
+	root *queue
+	// queues holds the queues that exist, and queueByID the last one that had each id.
+	queues    map[string]*queue
+	queueIDs  map[string]scheduler.QueueID
+	queueByID []*queue
+	// reshapes holds configured queues that wait for a busy queue of the other kind to empty.
+	reshapes []declaredQueue
+
+	apps  map[scheduler.AppID]*app
+	users map[string]*user
+
+	cluster resource
+	// available is the root's gauge of free room. It lags within a heartbeat, and the AM share reads it then.
+	available resource
+
+	staleDemand []*app
+	starved     []*app
+	kills       []kill
+	// promises holds, by node id, the room that preemption has freed for starved apps.
+	promises      [][]promise
+	promisedNodes int
+
+	// changed is set by everything that an update reads, and cleared by the update.
+	changed, steadyStale, cleanupDue bool
+	// deadlineMs is the first time at which the last update's verdicts on starvation could change by themselves.
+	deadlineMs int64
+
+	totals  census
+	granted []scheduler.ContainerID
+	claims  []claim
+}
+
+// New is a scheduler.Factory.
+func New(config scheduler.Config, now clock.Clock, probe scheduler.Probe) (scheduler.Scheduler, error) {
+	chosen, err := readSettings(config)
+	if err != nil {
+		return nil, err
+	}
+	s := &fairScheduler{
+		settings: chosen, clock: now, probe: probe, ledger: ledger.New(),
+		allocations: newAllocations(chosen.resources.Types),
+		acls:        map[string]queueACLs{},
+		queues:      map[string]*queue{},
+		queueIDs:    map[string]scheduler.QueueID{},
+		apps:        map[scheduler.AppID]*app{},
+		users:       map[string]*user{},
+	}
+	s.root = s.newQueue(rootPath, nil, false)
+	s.root.dynamic = false
+	if err := s.Reload(config); err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+var errNoFile = errors.New("the Fair Scheduler needs a " + FileName)
+
+func (s *fairScheduler) Traits() scheduler.Traits {
+	update := scheduler.Timer{Chores: []scheduler.Chore{scheduler.Update}, Interval: s.updateInterval, OnNodeChange: true}
+	if s.preemption {
+		update.Chores = append(update.Chores, scheduler.Preempt)
+	}
+	var timers []scheduler.Timer
+	if s.updateInterval > 0 {
+		timers = append(timers, update)
+	}
+	if s.continuous {
+		timers = append(timers, scheduler.Timer{Chores: []scheduler.Chore{scheduler.Continuous}, Interval: s.continuousSleep})
+	}
+	return scheduler.Traits{
+		Name: "fair", Class: Class, Types: s.resources.Types,
+		MinimumAllocation: s.resources.Minimum, MaximumAllocation: s.resources.Maximum,
+		Timers: append(timers, scheduler.Timer{Chores: []scheduler.Chore{scheduler.Cleanup}, Interval: cleanupInterval}),
+	}
+}
+
+func (s *fairScheduler) Run(chore scheduler.Chore) {
+	switch chore {
+	case scheduler.Update:
+		s.update()
+	case scheduler.Preempt:
+		s.preempt()
+	case scheduler.Continuous:
+		s.offerAllNodes()
+	case scheduler.Cleanup:
+		s.cleanup()
+	}
+}
+
+func (s *fairScheduler) Decisions() *scheduler.Decisions { return s.ledger.Decisions() }
+
+func (s *fairScheduler) Patience() time.Duration {
+	waitMs := int64(0)
+	if s.preemption {
+		for _, q := range s.queues {
+			for _, timeoutMs := range []int64{q.minShareTimeoutMs, q.fairShareTimeoutMs} {
+				if timeoutMs != scheduler.Unlimited {
+					waitMs = max(waitMs, timeoutMs)
+				}
+			}
+		}
+		waitMs = java.SaturatingAdd(waitMs, max(s.starvationPauseMs+s.waitBeforeKillMs, 0))
+	}
+	if s.delay == delayByTime {
+		waitMs = java.SaturatingAdd(waitMs, java.SaturatingAdd(s.nodeDelayMs, s.rackDelayMs))
+	}
+	const longestMs = 30 * 24 * 3600 * 1000
+	return time.Duration(min(waitMs, longestMs))*time.Millisecond + 4*s.updateInterval
+}
+
+func (s *fairScheduler) nowMs() int64 { return s.clock.Now().Milliseconds() }
+
+func (s *fairScheduler) types() scheduler.ResourceTypes { return s.resources.Types }
+
+func (s *fairScheduler) refreshAvailable() { s.available = s.cluster.Sub(s.ledger.Used) }
+
+// mayUse reports whether the lists of the queue or of any ancestor let the user submit or administer.
+func (s *fairScheduler) mayUse(q *queue, user string) bool {
+	name := site.ShortName(user)
+	for ; q != nil; q = q.parent {
+		if acls := s.acls[q.path]; acls.submit.Admits(name, s.groups) || acls.administer.Admits(name, s.groups) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,177 @@
+package fair
+
+import (
+	"strings"
+	"time"
+
+	"yarnsim/scheduler"
+	"yarnsim/scheduler/internal/java"
+	"yarnsim/scheduler/internal/site"
+)
+
+const keyPrefix = "yarn.scheduler.fair."
+
+// settings is what yarn-site.xml says. A reload does not read it again.
+type settings struct {
+	resources            site.Resources
+	increment            resource
+	reservationThreshold resource
+	reservableNodes      float32
+	updateInterval       time.Duration
+	sizeBasedWeight      bool
+
+	assignMultiple, assignHalfOfFree bool
+	maxAssign                        int64
+
+	continuous                   bool
+	continuousSleep              time.Duration
+	delay                        delayKind
+	nodeThreshold, rackThreshold float64
+	nodeDelayMs, rackDelayMs     int64
+
+	preemption                          bool
+	preemptionUtilization               float32
+	waitBeforeKillMs, starvationPauseMs int64
+	mastersPreemptable                  bool
+	mastersPreemptableIn                map[string]bool
+
+	groups                              site.Groups
+	aclsEnabled                         bool
+	undeclaredPools, userAsDefaultQueue bool
+}
+
+func readSettings(config scheduler.Config) (settings, error) {
+	r := site.NewReader(config)
+	s := settings{
+		resources:          site.ReadResources(r),
+		reservableNodes:    r.Float(keyPrefix+"reservable-nodes", 0.05),
+		sizeBasedWeight:    r.Bool(keyPrefix+"sizebasedweight", false),
+		assignMultiple:     r.Bool(keyPrefix+"assignmultiple", false),
+		assignHalfOfFree:   r.Bool(keyPrefix+"dynamic.max.assign", true),
+		maxAssign:          r.Int(keyPrefix+"max.assign", -1),
+		groups:             site.ReadGroups(r),
+		aclsEnabled:        r.Bool("yarn.acl.enable", false),
+		undeclaredPools:    r.Bool(keyPrefix+"allow-undeclared-pools", true),
+		userAsDefaultQueue: r.Bool(keyPrefix+"user-as-default-queue", true),
+	}
+	s.readIncrement(r)
+	s.readUpdateInterval(r)
+	s.readLocality(r)
+	s.readPreemption(r)
+	warnOfUnsimulated(r)
+	if r.Err() == nil {
+		r.WarnOfUnread("Fair Scheduler")
+	}
+	return s, r.Err()
+}
+
+func (s *settings) readIncrement(r *site.Reader) {
+	olderKeys := []string{"yarn.scheduler.increment-allocation-mb", "yarn.scheduler.increment-allocation-vcores"}
+	defaults := []int64{1024, 1}
+	s.increment = s.resources.Types.Each(func(index int) int64 {
+		amount, set := s.resources.ReadAmount(r, index, "increment-allocation")
+		if index > scheduler.VCores {
+			return amount
+		}
+		key := "yarn.resource-types." + s.resources.Types[index] + ".increment-allocation"
+		if !set {
+			key = olderKeys[index]
+			amount = r.Long(key, defaults[index])
+		} else if r.Has(olderKeys[index]) {
+			r.Warn(olderKeys[index], "has no effect, since %s is set", key)
+		}
+		if amount <= 0 {
+			r.Refuse(key, "is %d; it must be above 0", amount)
+		}
+		return amount
+	})
+	multiple := r.Float("yarn.scheduler.reservation-threshold.increment-multiple", 2)
+	s.reservationThreshold = scale(s.resources.Types, s.increment, multiple)
+}
+
+func (s *settings) readUpdateInterval(r *site.Reader) {
+	const key, defaultMs, longestMs = keyPrefix + "update-interval-ms", 500, 24 * 3600 * 1000
+	intervalMs := r.Long(key, defaultMs)
+	switch {
+	case intervalMs < 0:
+		r.Warn(key, "is negative, so Hadoop takes %d", defaultMs)
+		intervalMs = defaultMs
+	case intervalMs == 0:
+		r.Warn(key, "is 0, so Hadoop starts no update thread, and no app gets anything")
+	}
+	s.updateInterval = time.Duration(min(intervalMs, longestMs)) * time.Millisecond
+}
+
+func (s *settings) readLocality(r *site.Reader) {
+	s.continuous = r.Bool(keyPrefix+"continuous-scheduling-enabled", false)
+	// A thread that does not sleep still takes time; a simulated one would never let the clock move.
+	s.continuousSleep = time.Duration(max(r.Int(keyPrefix+"continuous-scheduling-sleep-ms", 5), 1)) * time.Millisecond
+	s.nodeThreshold = min(float64(r.Float(keyPrefix+"locality.threshold.node", -1)), 1)
+	s.rackThreshold = min(float64(r.Float(keyPrefix+"locality.threshold.rack", -1)), 1)
+	s.nodeDelayMs = r.Long(keyPrefix+"locality-delay-node-ms", -1)
+	s.rackDelayMs = r.Long(keyPrefix+"locality-delay-rack-ms", -1)
+	switch {
+	case s.continuous && s.nodeDelayMs >= 0 && s.rackDelayMs >= 0:
+		s.delay = delayByTime
+	case !s.continuous && !(s.nodeThreshold < 0 || s.rackThreshold < 0):
+		s.delay = delayByOffers
+	}
+	for _, level := range []string{"node", "rack"} {
+		if key := keyPrefix + "locality-delay-" + level + "-ms"; s.delay != delayByTime && r.Long(key, -1) >= 0 {
+			r.Warn(key, "has no effect unless continuous scheduling is on, and both the node and the rack delay are set")
+		}
+		if key := keyPrefix + "locality.threshold." + level; s.delay != delayByOffers && r.Float(key, -1) >= 0 {
+			r.Warn(key, "has no effect unless continuous scheduling is off, and both the node and the rack threshold are set")
+		}
+	}
+}
+
+func (s *settings) readPreemption(r *site.Reader) {
+	const (
+		masterKey      = keyPrefix + "am.preemption"
+		utilizationKey = keyPrefix + "preemption.cluster-utilization-threshold"
+		killKey        = keyPrefix + "waitTimeBeforeKill"
+		pauseKey       = keyPrefix + "waitTimeBeforeNextStarvationCheck"
+	)
+	s.preemption = r.Bool(keyPrefix+"preemption", false)
+	s.mastersPreemptable = r.Bool(masterKey, true)
+	s.mastersPreemptableIn = map[string]bool{}
+	for _, key := range r.Under(masterKey + ".") {
+		s.mastersPreemptableIn[strings.TrimPrefix(key, masterKey+".")] = r.Bool(key, true)
+	}
+	if !s.preemption {
+		for _, key := range []string{utilizationKey, killKey, pauseKey} {
+			if r.Has(key) {
+				r.Warn(key, "has no effect while %spreemption is off", keyPrefix)
+			}
+		}
+		return
+	}
+	s.preemptionUtilization = r.Float(utilizationKey, 0.8)
+	s.waitBeforeKillMs = r.Int(killKey, 15_000)
+	// Hadoop means to allow four node heartbeats for the freed room to be taken, but reads their interval before
+	// it is set, so that term is zero (FSPreemptionThread's constructor).
+	s.starvationPauseMs = s.waitBeforeKillMs + r.Long(pauseKey, 10_000)
+	if s.continuous {
+		s.starvationPauseMs += 10 * r.Int(keyPrefix+"continuous-scheduling-sleep-ms", 5)
+	}
+}
+
+func warnOfUnsimulated(r *site.Reader) {
+	r.Has(keyPrefix + "allocation.file") // Whoever found the file has read this.
+	for _, feature := range []struct{ key, name string }{
+		{"yarn.resourcemanager.reservation-system.enable", "the reservation system"},
+		{"yarn.resourcemanager.opportunistic-container-allocation.enabled", "opportunistic allocation"},
+		{"yarn.resourcemanager.auto-update.containers", "container resizing"},
+		{"yarn.resourcemanager.nodemanagers.heartbeat-interval-scaling-enable", "a heartbeat interval that follows load"},
+	} {
+		if r.Bool(feature.key, false) {
+			r.Warn(feature.key, "is on, but %s is not simulated", feature.name)
+		}
+	}
+}
+
+// scale multiplies in 64 bits by a 32-bit fraction, and rounds down, as Resources.multiply does.
+func scale(types scheduler.ResourceTypes, r resource, by float32) resource {
+	return types.Each(func(index int) int64 { return java.Long(float64(r.Get(index)) * float64(by)) })
+}

@@ -1,0 +1,146 @@
+package fair
+
+import (
+	"math"
+
+	"yarnsim/scheduler"
+	"yarnsim/scheduler/internal/java"
+)
+
+// claim is one type's terms for count equal claimants.
+type claim struct {
+	weight           float64
+	minimum, maximum int64
+	count            int64
+}
+
+// isFixed reports whether the claim takes no part in the search.
+func (c claim) isFixed() bool { return c.maximum <= 0 || c.weight <= 0 }
+
+func (c claim) shareAt(perWeight float64) int64 {
+	switch {
+	case c.maximum <= 0:
+		return 0
+	case c.weight <= 0:
+		return c.minimum
+	}
+	return java.Long(min(max(c.weight*perWeight, float64(c.minimum)), float64(c.maximum)))
+}
+
+// searchSteps is Hadoop's. The search stops short of exact, and its leftovers show in the shares.
+const searchSteps = 25
+
+// sharePerWeight finds how much each unit of weight gets, so that the claims come to total.
+func sharePerWeight(claims []claim, total int64) float64 {
+	var fixed, ceiling int64
+	for _, c := range claims {
+		if c.isFixed() {
+			fixed = java.SaturatingAdd(fixed, c.shareAt(0))
+		} else {
+			ceiling = java.SaturatingAdd(ceiling, c.maximum)
+		}
+	}
+	goal := min(max(total-fixed, 0), ceiling)
+	claimed := func(perWeight float64) (sum int64) {
+		for _, c := range claims {
+			if !c.isFixed() {
+				sum = java.SaturatingAdd(sum, c.shareAt(perWeight)*c.count)
+			}
+		}
+		return sum
+	}
+	low, high := 0.0, 1.0
+	for claimed(high) < goal && !math.IsInf(high, 1) {
+		high *= 2
+	}
+	for range searchSteps {
+		middle := (low + high) / 2
+		switch sum := claimed(middle); {
+		case sum == goal:
+			return middle
+		case sum < goal:
+			low = middle
+		default:
+			high = middle
+		}
+	}
+	return high
+}
+
+// sharedTypes returns how many types a policy shares out. The others keep whatever share they had before.
+func (s *fairScheduler) sharedTypes(p policy) int {
+	if p == drfPolicy {
+		return len(s.types())
+	}
+	return 1
+}
+
+// divide shares one type among a queue's members. Steady shares count every queue, and others only the active.
+func (s *fairScheduler) divide(q *queue, index int, total int64, steady bool, give func(*claimant, int64)) {
+	claims := s.claims[:0]
+	for _, c := range q.members {
+		terms := claim{weight: float64(c.weight), maximum: scheduler.Unlimited, count: 1}
+		if child := c.asQueue; child != nil {
+			terms.minimum, terms.maximum = child.minimum.Get(index), child.maximum.Get(index)
+			if !steady && child.runnable == 0 {
+				terms.maximum = 0
+			}
+		} else if !s.sizeBasedWeight {
+			terms.count = int64(len(q.members))
+			claims = append(claims, terms)
+			break
+		}
+		claims = append(claims, terms)
+	}
+	s.claims = claims
+	perWeight := sharePerWeight(claims, total)
+	for i, c := range q.members {
+		share := claims[min(i, len(claims)-1)].shareAt(perWeight)
+		if index == scheduler.VCores {
+			share = min(share, math.MaxInt32)
+		}
+		give(c, share)
+	}
+}
+
+// shareOut divides a queue's fair share among its members.
+func (s *fairScheduler) shareOut(q *queue) {
+	if len(q.members) == 0 {
+		return
+	}
+	if q.policy == fifoPolicy {
+		// The other apps keep the share that they had, in this queue or the one they came from.
+		earliest := q.members[0]
+		for _, c := range q.members {
+			if c.startMs < earliest.startMs {
+				earliest = c
+			}
+		}
+		s.setFairShare(earliest, q.fairShare)
+		return
+	}
+	for index := range s.sharedTypes(q.policy) {
+		s.divide(q, index, q.fairShare.Get(index), false, func(c *claimant, share int64) {
+			s.setFairShare(c, c.fairShare.With(index, share))
+		})
+	}
+}
+
+// refreshSteadyShares does what Hadoop does at once on each new node or queue. No decision reads these shares,
+// so it can wait until they are shown, or until the tree changes in a way that Hadoop does not follow.
+func (s *fairScheduler) refreshSteadyShares() {
+	if !s.steadyStale {
+		return
+	}
+	s.steadyStale = false
+	for q := range s.root.subtree() {
+		if q.leaf || q.policy == fifoPolicy {
+			continue
+		}
+		for index := range s.sharedTypes(q.policy) {
+			s.divide(q, index, q.steadyShare.Get(index), true, func(c *claimant, share int64) {
+				c.asQueue.steadyShare = c.asQueue.steadyShare.With(index, share)
+			})
+		}
+	}
+}

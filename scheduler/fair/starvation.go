@@ -1,0 +1,112 @@
+package fair
+
+import (
+	"slices"
+
+	"yarnsim/scheduler/internal/java"
+)
+
+// looksForStarvation is in 32 bits, as Hadoop's test of utilization is.
+func (s *fairScheduler) looksForStarvation() bool {
+	used := s.ledger.Used
+	return s.preemption && s.preemptionUtilization <
+		max(float32(used.MB)/float32(s.cluster.MB), float32(used.VCores)/float32(s.cluster.VCores))
+}
+
+func (s *fairScheduler) findStarved() {
+	nowMs := s.nowMs()
+	mayCheck := func(c *claimant) bool { return nowMs >= c.asApp.nextCheckMs }
+	for leaf := range s.root.subtree() {
+		if !leaf.leaf {
+			continue
+		}
+		var apps []*claimant
+		if leaf.competing > 0 {
+			apps = s.inOrder(leaf, nil)
+			paused := func(c *claimant) bool { return !mayCheck(c) }
+			if slices.ContainsFunc(apps, paused) {
+				for _, c := range apps {
+					if paused(c) {
+						s.deadlineMs = min(s.deadlineMs, c.asApp.nextCheckMs)
+					}
+				}
+				apps = s.inOrder(leaf, mayCheck)
+			}
+		}
+		covered := s.findFairShareStarved(apps, nowMs)
+		s.spreadMinShareStarvation(leaf, apps, minusDownToZero(s.minShareShortfall(leaf, nowMs), covered))
+	}
+}
+
+// timedOut reports whether a timeout has passed, and if not, notes when it will.
+func (s *fairScheduler) timedOut(sinceMs, timeoutMs, nowMs int64) bool {
+	if nowMs-sinceMs >= timeoutMs {
+		return true
+	}
+	s.deadlineMs = min(s.deadlineMs, java.SaturatingAdd(sinceMs, timeoutMs))
+	return false
+}
+
+// findFairShareStarved stops at the first app that is not starved. Those behind it keep their last verdict, and
+// are not stamped as being at their share (FSLeafQueue.updateStarvedAppsFairshare).
+func (s *fairScheduler) findFairShareStarved(apps []*claimant, nowMs int64) (total resource) {
+	for _, c := range apps {
+		a, leaf := c.asApp, c.asApp.leaf
+		due := scale(s.types(), a.fairShare, leaf.fairShareThreshold).Min(a.demand)
+		var shortfall resource
+		if !s.isBelow(leaf.policy, a.Used, due) {
+			a.lastAtFairShareMs = nowMs
+		} else if s.timedOut(a.lastAtFairShareMs, leaf.fairShareTimeoutMs, nowMs) {
+			shortfall = minusDownToZero(due, a.Used)
+		}
+		s.changed = s.changed || shortfall != a.fairShareStarvation
+		a.fairShareStarvation = shortfall
+		if shortfall.IsZero() {
+			break
+		}
+		s.queueForPreemption(a)
+		total = total.Add(shortfall)
+	}
+	return total
+}
+
+func (s *fairScheduler) minShareShortfall(leaf *queue, nowMs int64) resource {
+	shortfall := minusDownToZero(leaf.minimum.Min(leaf.demand), leaf.usage)
+	if shortfall.IsZero() {
+		leaf.lastAtMinShareMs = nowMs
+	} else if !s.timedOut(leaf.lastAtMinShareMs, leaf.minShareTimeoutMs, nowMs) {
+		return resource{}
+	}
+	return shortfall
+}
+
+func (s *fairScheduler) spreadMinShareStarvation(leaf *queue, apps []*claimant, left resource) {
+	for _, c := range apps {
+		a := c.asApp
+		var part resource
+		if !left.IsZero() {
+			part = minusDownToZero(a.demand.Sub(a.Used), a.fairShareStarvation)
+			if s.compareSizes(leaf.policy, part, left) > 0 {
+				// The last app gets what it wants beyond the shortfall, not the shortfall
+				// (FSLeafQueue.updateStarvedAppsMinshare).
+				part, left = minusDownToZero(part, left), resource{}
+			} else {
+				left = minusDownToZero(left, part)
+			}
+			s.queueForPreemption(a)
+		}
+		if part != a.minShareStarvation {
+			a.minShareStarvation, s.changed = part, true
+			a.markWantsStale()
+		}
+	}
+}
+
+func (s *fairScheduler) queueForPreemption(a *app) {
+	if !a.awaitsPreemption {
+		a.awaitsPreemption = true
+		s.starved = append(s.starved, a)
+	}
+}
+
+func (a *app) starvation() resource { return a.fairShareStarvation.Add(a.minShareStarvation) }

@@ -1,0 +1,213 @@
+package fair
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"yarnsim/scheduler"
+	"yarnsim/scheduler/internal/java"
+	"yarnsim/scheduler/internal/ledger"
+)
+
+// maxQueueDepth bounds the paths that apps can create.
+const maxQueueDepth = 200
+
+type declaredQueue struct {
+	path string
+	leaf bool
+}
+
+func parentPath(path string) string { return path[:max(strings.LastIndexByte(path, '.'), 0)] }
+
+// nearestQueue returns the queue at path, or else its closest ancestor that exists.
+func (s *fairScheduler) nearestQueue(path string) *queue {
+	for s.queues[path] == nil {
+		path = parentPath(path)
+	}
+	return s.queues[path]
+}
+
+// ensureQueue returns the queue at path, of whichever kind, and makes it and its ancestors if it is missing.
+// As in Hadoop, ancestors that were made before a failure stay.
+func (s *fairScheduler) ensureQueue(path string, leaf bool) (*queue, error) {
+	q := s.nearestQueue(path)
+	if q.path == path {
+		return q, nil
+	}
+	missing := strings.Split(path[len(q.path)+1:], ".")
+	switch {
+	case q.leaf:
+		return nil, fmt.Errorf("%s cannot be made, since %s is a leaf queue", path, q.path)
+	case slices.ContainsFunc(missing, func(name string) bool { return name == "" || name != trimName(name) }):
+		return nil, fmt.Errorf("queue name %q has a part that is empty, or starts or ends with a space", path)
+	case len(s.queues) > maxQueues:
+		return nil, fmt.Errorf("there are more queues than the limit of %d", maxQueues)
+	}
+	s.refreshSteadyShares()
+	for i, name := range missing {
+		childPath, childIsLeaf := q.path+"."+name, leaf && i == len(missing)-1
+		switch wanted := s.allocations.of(childPath).policy; {
+		case !q.policy.allowsChild(wanted):
+			return nil, fmt.Errorf("%s cannot have policy %v below %s, which has %v", childPath, wanted, q.path, q.policy)
+		case !childIsLeaf && wanted == fifoPolicy:
+			return nil, fmt.Errorf("%s cannot have policy fifo, since it is a parent", childPath)
+		}
+		q = s.addChild(q, childPath, childIsLeaf)
+	}
+	return q, nil
+}
+
+func (s *fairScheduler) addChild(parent *queue, path string, leaf bool) *queue {
+	child := s.newQueue(path, parent, leaf)
+	i, _ := slices.BinarySearchFunc(parent.members, child.sortName, func(c *claimant, name string) int {
+		return strings.Compare(c.sortName, name)
+	})
+	parent.members = slices.Insert(parent.members, i, &child.claimant)
+	s.recount(parent)
+	s.limitAsChild(child)
+	s.cleanupDue = true
+	return child
+}
+
+// removeQueue drops an empty queue with all below it. Hadoop leaves the steady shares of the rest as they were.
+func (s *fairScheduler) removeQueue(q *queue) {
+	for below := range q.subtree() {
+		delete(s.queues, below.path)
+		s.totals.subtract(below.counted)
+	}
+	parent := q.parent
+	parent.order.remove(&q.claimant)
+	parent.members = ledger.Without(parent.members, &q.claimant)
+	parent.membersDemand = parent.membersDemand.Sub(q.demand)
+	s.recount(parent)
+	s.markUpdateDue(parent)
+	s.cleanupDue = true
+}
+
+// obstacleTo returns the queue that must go before a declared one can exist, or nil.
+func (s *fairScheduler) obstacleTo(wanted declaredQueue) *queue {
+	path := underRoot(wanted.path)
+	if path == rootPath || strings.HasPrefix(path, underRoot(defaultQueue)+".") {
+		return nil
+	}
+	if q := s.nearestQueue(path); q.path == path && q.leaf != wanted.leaf || q.path != path && q.leaf {
+		return q
+	}
+	return nil
+}
+
+// establish makes a declared queue, or leaves it to a later cleanup if a busy queue is in its way.
+func (s *fairScheduler) establish(wanted declaredQueue) error {
+	if obstacle := s.obstacleTo(wanted); obstacle != nil {
+		if !obstacle.isEmpty() {
+			s.reshapes = append(s.reshapes, wanted)
+			return nil
+		}
+		s.removeQueue(obstacle)
+	}
+	q, err := s.ensureQueue(underRoot(wanted.path), wanted.leaf)
+	if err == nil && s.allocations.declares(wanted.path) {
+		q.dynamic = false
+	}
+	return err
+}
+
+func (s *fairScheduler) cleanup() {
+	if !s.cleanupDue {
+		return
+	}
+	s.cleanupDue = false
+	s.refreshSteadyShares()
+	for _, q := range slices.Collect(s.root.subtree()) {
+		if !q.dynamic || len(q.members) > 0 || len(q.held) > 0 || s.queues[q.path] != q {
+			continue
+		}
+		for q.parent.dynamic && q.parent.isEmpty() {
+			q = q.parent
+		}
+		s.removeQueue(q)
+	}
+	waiting := s.reshapes
+	s.reshapes = nil
+	for _, wanted := range waiting {
+		// Hadoop drops the task, and makes nothing, if the obstacle has gone by other means.
+		if s.obstacleTo(wanted) != nil {
+			_ = s.establish(wanted) // Hadoop only logs a queue that it cannot make.
+		}
+	}
+}
+
+func (s *fairScheduler) Reload(config scheduler.Config) error {
+	read, rules, err := readAllocations(config, &s.settings)
+	if rules != nil {
+		s.rules = rules
+	} else if s.rules == nil {
+		s.rules = s.defaultRules()
+	}
+	if err != nil {
+		return err
+	}
+	s.refreshSteadyShares()
+	former := s.allocations
+	s.allocations = read
+	for path, settings := range read.queues {
+		s.acls[path] = settings.acls
+	}
+	if !s.adoptPolicies(s.root) && config.Warn != nil {
+		config.Warn(config.File.Name + ": the new policies do not nest, so Hadoop keeps some of the old ones")
+	}
+	s.establishDeclared(config.Warn)
+	for q := range s.root.subtree() {
+		s.configure(q)
+		s.recount(q)
+	}
+	s.steadyStale, s.cleanupDue = true, true
+	s.refreshSteadyShares()
+	if err := s.makeDroppedDynamic(former); err != nil {
+		return fmt.Errorf("%s: %w", config.File.Name, err)
+	}
+	for q := range s.root.subtree() {
+		s.limitAsChild(q)
+	}
+	s.admitHeld(s.heldLists(s.root, nil), len(s.apps))
+	return nil
+}
+
+// adoptPolicies goes children first, and stops at the first policy that does not nest, with the earlier ones set.
+func (s *fairScheduler) adoptPolicies(q *queue) bool {
+	wanted := s.allocations.of(q.path).policy
+	for _, c := range q.members {
+		if child := c.asQueue; child != nil && !(wanted.allowsChild(s.allocations.of(child.path).policy) && s.adoptPolicies(child)) {
+			return false
+		}
+	}
+	q.policy = wanted
+	return true
+}
+
+func (s *fairScheduler) establishDeclared(warn func(string)) {
+	for i, paths := range [][]string{s.allocations.leaves, s.allocations.parents} {
+		// The order decides what is left of a path that is declared as both a leaf and a parent.
+		for _, path := range java.HashOrder(paths) {
+			if err := s.establish(declaredQueue{path, i == 0}); err != nil && warn != nil {
+				warn(s.allocations.of(path).place.Sprintf("Hadoop leaves out queue %s: %v", path, err))
+			}
+		}
+	}
+}
+
+func (s *fairScheduler) makeDroppedDynamic(former *allocations) error {
+	for _, path := range java.HashOrder(append(slices.Clone(former.leaves), former.parents...)) {
+		if s.allocations.declares(path) {
+			continue
+		}
+		q := s.queues[path]
+		if q == nil {
+			return fmt.Errorf("Hadoop fails halfway through a reload that drops %s, a queue that was never made", path)
+		}
+		// Hadoop would crash when it came to remove the root.
+		q.dynamic = q != s.root
+	}
+	return nil
+}

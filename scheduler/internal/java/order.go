@@ -1,0 +1,77 @@
+package java
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"unicode/utf16"
+)
+
+// SortKey returns bytes that compare as Java compares text: by UTF-16 code unit.
+func SortKey(text string) string {
+	key := make([]byte, 0, 2*len(text))
+	for _, unit := range utf16.Encode([]rune(text)) {
+		key = append(key, byte(unit>>8), byte(unit))
+	}
+	return string(key)
+}
+
+// CompareText is String.compareTo.
+func CompareText(a, b string) int {
+	for i := range min(len(a), len(b)) {
+		if a[i] != b[i] {
+			// UTF-8 and UTF-16 order only differ from U+E000 up.
+			if a[i] < 0xEE || b[i] < 0xEE {
+				return cmp.Compare(a[i], b[i])
+			}
+			return strings.Compare(SortKey(a), SortKey(b))
+		}
+	}
+	return cmp.Compare(len(a), len(b))
+}
+
+// HashOrder returns distinct names in the order that a HashSet iterates after they were added one by one.
+func HashOrder(names []string) []string {
+	buckets := uint32(16)
+	for len(names) > int(buckets/4*3) {
+		buckets *= 2
+	}
+	bucket := make(map[string]uint32, len(names))
+	for _, name := range names {
+		var hash uint32
+		for _, unit := range utf16.Encode([]rune(name)) {
+			hash = 31*hash + uint32(unit)
+		}
+		bucket[name] = (hash ^ hash>>16) & (buckets - 1)
+	}
+	ordered := slices.Clone(names)
+	slices.SortStableFunc(ordered, func(a, b string) int { return cmp.Compare(bucket[a], bucket[b]) })
+	return ordered
+}
+
+// SortShort sorts as Arrays.sort does for fewer than 32 objects: it keeps a leading run, then inserts by
+// binary search. The steps matter when compare is not a consistent order.
+func SortShort[T any](items []T, compare func(a, b T) int) {
+	if len(items) < 2 {
+		return
+	}
+	run, descending := 2, compare(items[1], items[0]) < 0
+	for run < len(items) && (compare(items[run], items[run-1]) < 0) == descending {
+		run++
+	}
+	if descending {
+		slices.Reverse(items[:run])
+	}
+	for ; run < len(items); run++ {
+		item, low, high := items[run], 0, run
+		for low < high {
+			if middle := (low + high) / 2; compare(item, items[middle]) < 0 {
+				high = middle
+			} else {
+				low = middle + 1
+			}
+		}
+		copy(items[low+1:run+1], items[low:run])
+		items[low] = item
+	}
+}

@@ -1,0 +1,98 @@
+package ledger
+
+import (
+	"iter"
+
+	"yarnsim/scheduler"
+)
+
+// Attempt is the account of one attempt of an app.
+type Attempt struct {
+	App    scheduler.AppID
+	Number int32
+	// Used sums the live containers, and Reserved the reservations.
+	Used, Reserved Resource
+	Asks           Asks
+	Reservations   []*Container
+	// AwaitsMaster holds until a managed attempt is handed its first container.
+	AwaitsMaster bool
+
+	live          map[int32]*Container
+	lastContainer int32
+	ungranted     []*Container
+	blacklist     map[string]bool
+	// shunned caches the blacklisted nodes. Hadoop refreshes it only when the list changes, not when nodes do
+	// (FSAppAttempt.subtractResourcesOnBlacklistedNodes).
+	shunned []*Node
+}
+
+// NewAttempt returns an attempt that holds and asks for nothing.
+func NewAttempt(app scheduler.AppID, number int32, unmanaged bool) Attempt {
+	return Attempt{App: app, Number: number, AwaitsMaster: !unmanaged, live: map[int32]*Container{}}
+}
+
+// Live returns a live container of this attempt, or nil.
+func (a *Attempt) Live(id scheduler.ContainerID) *Container {
+	if id.Attempt != a.Number {
+		return nil
+	}
+	return a.live[id.Number]
+}
+
+// LiveContainers yields the live containers by number. They may be ended meanwhile.
+func (a *Attempt) LiveContainers() iter.Seq[*Container] {
+	return func(yield func(*Container) bool) {
+		for number := int32(1); number <= a.lastContainer && len(a.live) > 0; number++ {
+			if c := a.live[number]; c != nil && !yield(c) {
+				return
+			}
+		}
+	}
+}
+
+// Grant hands the master the containers allocated since it last asked, and appends their ids to granted.
+func (a *Attempt) Grant(granted []scheduler.ContainerID) []scheduler.ContainerID {
+	for _, c := range a.ungranted {
+		if c.Live {
+			c.Granted, c.taken = true, [3]*Request{}
+			granted = append(granted, c.ID)
+		}
+	}
+	clear(a.ungranted)
+	a.ungranted = a.ungranted[:0]
+	return granted
+}
+
+// Shuns reports whether the node or its rack is blacklisted.
+func (a *Attempt) Shuns(node *Node) bool {
+	return len(a.blacklist) > 0 && (a.blacklist[node.Name] || a.blacklist[node.Rack])
+}
+
+// ShunnedNodes returns the nodes that were blacklisted when the list last changed.
+func (a *Attempt) ShunnedNodes() []*Node { return a.shunned }
+
+// ChangeBlacklist adds places to an attempt's blacklist, then removes others.
+func (l *Ledger) ChangeBlacklist(a *Attempt, add, remove []string) {
+	changed := false
+	for _, place := range add {
+		if a.blacklist == nil {
+			a.blacklist = map[string]bool{}
+		}
+		changed = changed || !a.blacklist[place]
+		a.blacklist[place] = true
+	}
+	for _, place := range remove {
+		changed = changed || a.blacklist[place]
+		delete(a.blacklist, place)
+	}
+	// Before the master exists, Hadoop keeps a list of its own that does not touch headroom.
+	if !changed || a.AwaitsMaster {
+		return
+	}
+	a.shunned = a.shunned[:0]
+	for _, node := range l.Nodes {
+		if a.Shuns(node) {
+			a.shunned = append(a.shunned, node)
+		}
+	}
+}

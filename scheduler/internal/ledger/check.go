@@ -1,0 +1,61 @@
+package ledger
+
+import (
+	"fmt"
+	"iter"
+)
+
+// Check reports whether the accounts of the nodes agree with those of the current attempts.
+func (l *Ledger) Check(attempts iter.Seq[*Attempt]) error {
+	var total, onNodes, inAttempts Resource
+	reservedNodes := 0
+	for _, node := range l.Nodes {
+		held := Resource{}
+		for _, c := range node.Containers {
+			held = held.Add(c.Size)
+			if c.Live {
+				onNodes = onNodes.Add(c.Size)
+			}
+		}
+		if held.Add(node.Free) != node.Total {
+			return fmt.Errorf("node %s holds %v and has %v free, of %v", node.Name, held, node.Free, node.Total)
+		}
+		if node.Reserved != nil {
+			reservedNodes++
+		}
+		total = total.Add(node.Total)
+	}
+	for attempt := range attempts {
+		if err := attempt.check(); err != nil {
+			return err
+		}
+		inAttempts = inAttempts.Add(attempt.Used)
+		reservedNodes -= len(attempt.Reservations)
+	}
+	switch {
+	case total != l.total:
+		return fmt.Errorf("nodes sum to %v, but the cluster counts %v", total, l.total)
+	case onNodes != l.Used || inAttempts != l.Used:
+		return fmt.Errorf("nodes run %v and apps hold %v, but the cluster counts %v", onNodes, inAttempts, l.Used)
+	case reservedNodes != 0:
+		return fmt.Errorf("nodes and apps differ by %d reservations", reservedNodes)
+	}
+	return nil
+}
+
+func (a *Attempt) check() error {
+	var used, reserved Resource
+	for _, c := range a.live {
+		used = used.Add(c.Size)
+	}
+	for _, c := range a.Reservations {
+		if c.Node.Reserved != c {
+			return fmt.Errorf("reservation %v is unknown to node %s", c.ID, c.Node.Name)
+		}
+		reserved = reserved.Add(c.Size)
+	}
+	if used != a.Used || reserved != a.Reserved {
+		return fmt.Errorf("app %d holds %v and reserves %v, but counts %v and %v", a.App, used, reserved, a.Used, a.Reserved)
+	}
+	return nil
+}

@@ -1,0 +1,135 @@
+package ledger
+
+import (
+	"slices"
+
+	"yarnsim/scheduler"
+)
+
+// Container is an allocated container, or a reservation for one.
+type Container struct {
+	ID      scheduler.ContainerID
+	Attempt *Attempt
+	Node    *Node
+	Size    Resource
+	Key     scheduler.AskKey
+
+	// Live holds from allocation to the end. Granted is set once the master has been told.
+	Live, Granted, Master bool
+	// Marked holds while the container is live and chosen for preemption.
+	Marked bool
+
+	launched, onNode, refunded bool
+	taken                      [3]*Request
+}
+
+func (c *Container) placement() scheduler.Placement {
+	return scheduler.Placement{ID: c.ID, Node: c.Node.ID, Size: c.Size, Key: c.Key, Master: c.Master}
+}
+
+// NewContainer numbers a container that is about to be allocated or reserved.
+func (a *Attempt) NewContainer(node *Node, key scheduler.AskKey, size Resource) *Container {
+	a.lastContainer++
+	id := scheduler.ContainerID{App: a.App, Attempt: a.Number, Number: a.lastContainer}
+	return &Container{ID: id, Attempt: a, Node: node, Size: size, Key: key}
+}
+
+// Allocate puts a container on its node, and counts it against its lane.
+func (l *Ledger) Allocate(c *Container, lane *Lane, locality Locality) {
+	attempt := c.Attempt
+	c.taken = attempt.Asks.take(lane, c.Node, locality)
+	c.Live, c.onNode = true, true
+	attempt.live[c.ID.Number] = c
+	attempt.ungranted = append(attempt.ungranted, c)
+	attempt.Used = attempt.Used.Add(c.Size)
+	l.Used = l.Used.Add(c.Size)
+	c.Node.Free = c.Node.Free.Sub(c.Size)
+	c.Node.Containers = append(c.Node.Containers, c)
+	if attempt.AwaitsMaster && !slices.ContainsFunc(l.newMasters, func(m *Container) bool { return m.Attempt == attempt }) {
+		c.Master = true
+		l.newMasters = append(l.newMasters, c)
+	}
+	decisions := l.Record()
+	decisions.Allocated = append(decisions.Allocated, c.placement())
+}
+
+// AdoptMasters hands new masters to their attempts. The ResourceManager does so after the call that allocated them.
+func (l *Ledger) AdoptMasters() {
+	for _, master := range l.newMasters {
+		master.Attempt.AwaitsMaster = false
+		master.Attempt.blacklist = nil
+		master.Attempt.Grant(nil)
+	}
+	l.newMasters = l.newMasters[:0]
+}
+
+// End ends a live container. Once launched, it keeps its room until its node reports it done.
+func (l *Ledger) End(c *Container, cause scheduler.Cause) {
+	c.Live, c.Marked = false, false
+	delete(c.Attempt.live, c.ID.Number)
+	c.Attempt.Used = c.Attempt.Used.Sub(c.Size)
+	l.Used = l.Used.Sub(c.Size)
+	if !c.launched {
+		c.Vacate()
+	}
+	decisions := l.Record()
+	decisions.Ended = append(decisions.Ended, scheduler.Ending{ID: c.ID, Cause: cause})
+}
+
+// Find returns the container that holds room on the node under this id, or nil.
+func (n *Node) Find(id scheduler.ContainerID) *Container {
+	for _, c := range n.Containers {
+		if c.ID == id {
+			return c
+		}
+	}
+	return nil
+}
+
+// Launch records that the node has reported the container as running.
+func (c *Container) Launch() { c.launched = true }
+
+// Vacate frees the room of a container that has ended.
+func (c *Container) Vacate() {
+	if c.onNode {
+		c.onNode = false
+		c.Node.Free = c.Node.Free.Add(c.Size)
+		c.Node.Containers = Without(c.Node.Containers, c)
+	}
+}
+
+// Reserve saves a node that has no reservation for a container.
+func (l *Ledger) Reserve(c *Container) {
+	c.Node.Reserved = c
+	c.Attempt.Reservations = append(c.Attempt.Reservations, c)
+	c.Attempt.Reserved = c.Attempt.Reserved.Add(c.Size)
+	decisions := l.Record()
+	decisions.Reservations = append(decisions.Reservations, scheduler.Reservation{Node: c.Node.ID, Now: c.placement()})
+}
+
+// Unreserve drops a node's reservation.
+func (l *Ledger) Unreserve(node *Node) {
+	c := node.Reserved
+	node.Reserved = nil
+	c.Attempt.Reservations = Without(c.Attempt.Reservations, c)
+	c.Attempt.Reserved = c.Attempt.Reserved.Sub(c.Size)
+	decisions := l.Record()
+	decisions.Reservations = append(decisions.Reservations, scheduler.Reservation{Node: node.ID, Before: c.ID})
+}
+
+// Record returns the decisions that have not been handed out, to add to them.
+func (l *Ledger) Record() *scheduler.Decisions {
+	d := &l.decisions
+	if l.handedOut {
+		l.handedOut = false
+		d.Starved, d.Ended, d.Allocated, d.Reservations = d.Starved[:0], d.Ended[:0], d.Allocated[:0], d.Reservations[:0]
+	}
+	return d
+}
+
+// Decisions hands out what was recorded since the last time.
+func (l *Ledger) Decisions() *scheduler.Decisions {
+	decisions := l.Record()
+	l.handedOut = true
+	return decisions
+}

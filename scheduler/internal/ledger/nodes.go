@@ -1,0 +1,129 @@
+// Package ledger keeps the accounts that every scheduler needs: nodes, attempts, asks and containers.
+// It records decisions, and knows no policy for making them.
+package ledger
+
+import (
+	"math"
+	"slices"
+
+	"yarnsim/scheduler"
+)
+
+// Resource is the scheduler's resource value.
+type Resource = scheduler.Resource
+
+// Node is a node's account.
+type Node struct {
+	// Free can be negative after a resize.
+	Free Resource
+	// Reserved is the container that the node is saving room for, or nil.
+	Reserved   *Container
+	Total      Resource
+	ID         scheduler.NodeID
+	Name, Rack string
+	// Containers is in order of allocation. It holds a killed container until the node reports it done.
+	Containers []*Container
+}
+
+// Ledger is the accounts of one cluster.
+type Ledger struct {
+	// Nodes is in order of registration.
+	Nodes []*Node
+	// Used sums the live containers.
+	Used Resource
+
+	byID    []*Node
+	byName  map[string]*Node
+	byRack  map[string][]*Node
+	total   Resource
+	largest Resource
+
+	decisions scheduler.Decisions
+	handedOut bool
+	// newMasters holds the masters allocated in the present call; see AdoptMasters.
+	newMasters []*Container
+}
+
+// New returns an empty ledger.
+func New() *Ledger {
+	return &Ledger{byName: map[string]*Node{}, byRack: map[string][]*Node{}}
+}
+
+// Node returns a node that has registered, even if it has left since.
+func (l *Ledger) Node(id scheduler.NodeID) *Node { return l.byID[id] }
+
+// Total returns the size of the cluster. Hadoop reads the sum of vcores as a 32-bit number.
+func (l *Ledger) Total() Resource {
+	total := l.total
+	total.VCores = min(total.VCores, math.MaxInt32)
+	return total
+}
+
+// AddNode registers a node.
+func (l *Ledger) AddNode(spec scheduler.Node) *Node {
+	node := &Node{ID: scheduler.NodeID(len(l.byID)), Name: spec.Name, Rack: spec.Rack, Total: spec.Size, Free: spec.Size}
+	l.byID = append(l.byID, node)
+	l.register(node)
+	return node
+}
+
+func (l *Ledger) register(node *Node) {
+	l.Nodes = append(l.Nodes, node)
+	l.byName[node.Name] = node
+	l.byRack[node.Rack] = append(l.byRack[node.Rack], node)
+	l.total = l.total.Add(node.Total)
+	l.largest = l.largest.Max(node.Total)
+}
+
+// RemoveNode takes a node out of the cluster. The caller has ended its containers.
+func (l *Ledger) RemoveNode(node *Node) {
+	l.Nodes = Without(l.Nodes, node)
+	delete(l.byName, node.Name)
+	l.byRack[node.Rack] = Without(l.byRack[node.Rack], node)
+	l.total = l.total.Sub(node.Total)
+	former := l.largest
+	l.largest = Resource{}
+	for _, other := range l.Nodes {
+		if l.largest = l.largest.Max(other.Total); l.largest == former {
+			break
+		}
+	}
+}
+
+// ResizeNode gives a node a new size. If that is a change, Hadoop registers the node anew, so it moves to the end.
+func (l *Ledger) ResizeNode(node *Node, size Resource) {
+	if size == node.Total {
+		return
+	}
+	l.RemoveNode(node)
+	node.Free = node.Free.Add(size).Sub(node.Total)
+	node.Total = size
+	l.register(node)
+}
+
+// NodesAt returns the nodes that a host, a rack or Anywhere stands for, in order of registration.
+func (l *Ledger) NodesAt(place string) []*Node {
+	if place == scheduler.Anywhere {
+		return l.Nodes
+	}
+	if node := l.byName[place]; node != nil {
+		return []*Node{node}
+	}
+	return l.byRack[place]
+}
+
+// LargestContainer caps the configured maximum by the largest amount of each type that any node has.
+func (l *Ledger) LargestContainer(configured Resource) Resource {
+	if len(l.Nodes) == 0 {
+		return configured
+	}
+	return configured.Min(l.largest)
+}
+
+// Without removes the first occurrence of item in place, and keeps the order of the rest.
+func Without[T comparable](items []T, item T) []T {
+	if i := slices.Index(items, item); i >= 0 {
+		return slices.Delete(items, i, i+1)
+	}
+	return items
+}

@@ -1,0 +1,111 @@
+// Package scheduler defines what a YARN scheduler is to the rest of yarnsim: a state machine that takes calls and
+// gives decisions. It holds the values that cross that boundary, and does not know which scheduler runs.
+package scheduler
+
+import (
+	"time"
+
+	"yarnsim/clock"
+)
+
+// Scheduler decides as one of Hadoop's does. It starts no goroutine, does no I/O, and reads time only from the
+// clock that it was made with. Its calls are those of the call script. Callers name only nodes and apps that exist.
+type Scheduler interface {
+	// Traits returns what is fixed at start.
+	Traits() Traits
+
+	AddNode(node Node) NodeID
+	RemoveNode(node NodeID)
+	ResizeNode(node NodeID, size Resource)
+	// Heartbeat takes a node's report, and offers its free room.
+	Heartbeat(node NodeID, launched, done []ContainerID)
+
+	// Submit places an app and asks for its master. An error says why it was rejected.
+	Submit(app Submission) (queue string, err error)
+	// Allocate is a master's heartbeat. An error means that the request was invalid, and nothing of it was applied.
+	Allocate(app AppID, request Request) (Reply, error)
+	// Retry ends an app's attempt and starts the next. After an error the new attempt has no ask for its master.
+	Retry(app AppID) error
+	Finish(app AppID)
+	Move(app AppID, queue string) (path string, err error)
+
+	// Reload reads the scheduler's own file again.
+	Reload(config Config) error
+	// Run does one round of background work.
+	Run(chore Chore)
+	// NextKill returns when KillDue next has work, and false if it has none.
+	NextKill() (time.Duration, bool)
+	// KillDue kills the containers whose warning of preemption has run out.
+	KillDue()
+	// Patience returns the longest that timeouts and delays can hold back a decision while nothing else happens.
+	Patience() time.Duration
+
+	// Decisions returns what was decided since it was last called. The result is valid until the next call of any
+	// method that changes state.
+	Decisions() *Decisions
+	// Queues returns the state of every queue, parents first.
+	Queues() []QueueState
+	// Usage returns what one queue holds now.
+	Usage(queue QueueID) Usage
+	// Check reports whether the accounts of nodes, apps and queues agree.
+	Check() error
+}
+
+// Factory makes a scheduler. An error means that Hadoop would refuse to start.
+type Factory func(config Config, now clock.Clock, probe Probe) (Scheduler, error)
+
+// Shortcuts is implemented by a scheduler that can tell which calls would decide nothing, and account for them
+// in bulk. A run gives the same result with and without it.
+type Shortcuts interface {
+	// Hungry is false if no node's heartbeat could matter, but for one that is reserved or has something to report.
+	Hungry() bool
+	// Offerable is false if a heartbeat of this node, with nothing to report, would change nothing.
+	Offerable(node NodeID) bool
+	// SettledUntil returns a time before which, if no other call is made and no node is offerable, running only the
+	// last round of each chore leaves the same state as running them all.
+	SettledUntil() time.Duration
+	// IdleHeartbeat returns the work of a heartbeat that changes nothing.
+	IdleHeartbeat(reserved bool) Work
+	// IdleChore returns the work of a round that changes nothing.
+	IdleChore(chore Chore) Work
+}
+
+// Describer is implemented by a scheduler that can print its state for the script verbs config, queues, apps and nodes.
+type Describer interface {
+	Describe(verb string) []string
+}
+
+// Traits is what a scheduler's configuration fixes at start.
+type Traits struct {
+	// Name is "fair" or "capacity", and Class is the Java class that it stands for.
+	Name, Class string
+	Types       ResourceTypes
+	// MinimumAllocation and MaximumAllocation bound a container, as configured.
+	MinimumAllocation, MaximumAllocation Resource
+	Timers                               []Timer
+}
+
+// Chore is a kind of background work.
+type Chore uint8
+
+// The chores, in the order in which they run when several are due at once.
+const (
+	Update Chore = iota
+	Preempt
+	Continuous
+	Cleanup
+)
+
+// String returns the chore's verb in a call script.
+func (c Chore) String() string {
+	return [...]string{"update", "preempt", "continuous", "cleanup"}[c]
+}
+
+// Timer is one of a scheduler's background threads.
+type Timer struct {
+	// Chores run one after the other in each round.
+	Chores   []Chore
+	Interval time.Duration
+	// OnNodeChange also starts a round as soon as a node joins or leaves.
+	OnNodeChange bool
+}

@@ -1,0 +1,208 @@
+package script
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"strings"
+
+	"yarnsim/clock"
+	"yarnsim/internal/input"
+	"yarnsim/scheduler"
+)
+
+const maxLineBytes = 64 << 20
+
+// Player runs scripts.
+type Player struct {
+	// Choose returns the scheduler that the properties name, and the name of its own file. An error stops the script.
+	Choose func(scheduler.Properties) (factory scheduler.Factory, fileName string, err error)
+	// Why hears the reason for each refusal. It may be nil.
+	Why func(reason string)
+	// Probe hears of each operation. It may be nil.
+	Probe scheduler.Probe
+	// Stopwatch, if set, replaces the transcript with a table of the time spent in each kind of call.
+	Stopwatch clock.Clock
+	// Audit checks the scheduler's accounts after every call.
+	Audit bool
+}
+
+// ErrAccounts marks a failed audit.
+var ErrAccounts = errors.New("the scheduler's accounts disagree")
+
+// Play runs the script in, and writes its transcript to out. Name appears in errors, and files that the script
+// names are found beside it.
+func (p Player) Play(name string, in io.Reader, out io.Writer) error {
+	run := &playback{
+		Player: p, folder: filepath.Dir(name), files: map[string]*scheduler.File{},
+		nodes: map[string]scheduler.NodeID{}, apps: map[scheduler.AppID]bool{}, timings: timings{},
+	}
+	if run.Probe == nil {
+		run.Probe = scheduler.NoProbe{}
+	}
+	lines, transcript := bufio.NewScanner(in), bufio.NewWriter(out)
+	lines.Buffer(nil, maxLineBytes)
+	for run.place = (input.Place{File: name, Line: 1}); lines.Scan(); run.place.Line++ {
+		line := lines.Text()
+		if strings.HasPrefix(line, " ") {
+			continue
+		}
+		answers, err := run.answer(line)
+		if err != nil {
+			return errors.Join(run.place.Errorf("%w", err), transcript.Flush())
+		}
+		if p.Stopwatch == nil {
+			writeCall(transcript, line, answers)
+		}
+	}
+	if err := lines.Err(); err != nil {
+		return errors.Join(run.place.Errorf("%w", err), transcript.Flush())
+	}
+	if p.Stopwatch != nil {
+		run.timings.write(transcript)
+	}
+	return transcript.Flush()
+}
+
+// writeCall leaves errors to the writer's Flush.
+func writeCall(out *bufio.Writer, line string, answers []string) {
+	_, _ = out.WriteString(line + "\n")
+	for _, answer := range answers {
+		_, _ = out.WriteString("  " + answer + "\n")
+	}
+}
+
+// playback is one run of a script.
+type playback struct {
+	Player
+	wording
+	place  input.Place
+	folder string
+
+	settings []scheduler.QueueSetting
+	files    map[string]*scheduler.File
+	filling  *scheduler.File
+
+	clock     clock.Fake
+	scheduler scheduler.Scheduler
+	fileName  string
+	labelled  bool
+	nodes     map[string]scheduler.NodeID
+	apps      map[scheduler.AppID]bool
+	timings   timings
+}
+
+func (p *playback) answer(line string) ([]string, error) {
+	if text, isContent := strings.CutPrefix(line, "|"); isContent {
+		if p.filling == nil {
+			return nil, errors.New(`a line that starts with "|" must follow a file line`)
+		}
+		p.filling.Text = append(append(p.filling.Text, text[min(1, len(text)):]...), '\n')
+		return nil, nil
+	}
+	c := parseCall(line)
+	switch {
+	case c.verb == "" || strings.HasPrefix(line, "#"):
+		return nil, nil
+	case c.verb == "set":
+		parts := strings.SplitN(line, " ", 3)
+		if len(parts) < 3 {
+			return nil, errors.New("set needs a key and a value")
+		}
+		p.settings = append(p.settings, scheduler.QueueSetting{Key: parts[1], Value: parts[2], Source: p.place.String()})
+		return nil, nil
+	case c.verb == "file":
+		return nil, p.beginFile(c)
+	case c.verb == "start":
+		return p.start()
+	case p.scheduler == nil:
+		return nil, fmt.Errorf("%s comes before a start that succeeded", c.verb)
+	}
+	return p.perform(c)
+}
+
+func (p *playback) beginFile(c *call) error {
+	name := c.word(0, "name")
+	p.filling = &scheduler.File{Name: name}
+	p.files[name] = p.filling
+	if len(c.words) > 1 {
+		path := c.words[1]
+		if !filepath.IsAbs(path) {
+			path = filepath.Join(p.folder, path)
+		}
+		p.filling.Name = path
+		p.filling.Text, c.err = input.ReadSettings(path)
+	}
+	return c.err
+}
+
+func (p *playback) properties() (properties scheduler.Properties, err error) {
+	for _, name := range []string{"yarn-site.xml", "resource-types.xml", "capacity-scheduler.xml"} {
+		if file := p.files[name]; file != nil {
+			if properties, err = properties.WithFile(*file, nil); err != nil {
+				return properties, err
+			}
+		}
+	}
+	for _, setting := range p.settings {
+		properties = properties.With(setting.Key, setting.Value, setting.Source)
+	}
+	return properties, nil
+}
+
+func (p *playback) start() ([]string, error) {
+	if p.scheduler != nil {
+		return nil, errors.New("the scheduler has started already")
+	}
+	properties, err := p.properties()
+	if err != nil {
+		return p.verdict(err, "", "refused"), nil
+	}
+	factory, fileName, err := p.Choose(properties)
+	if err != nil {
+		return nil, err
+	}
+	p.scheduler, err = factory(scheduler.Config{Properties: properties, File: p.files[fileName]}, &p.clock, p.Probe)
+	if err == nil {
+		labels, _ := properties.Get("yarn.node-labels.enabled")
+		p.types, p.fileName, p.labelled = p.scheduler.Traits().Types, fileName, strings.EqualFold(strings.TrimSpace(labels), "true")
+	}
+	return p.verdict(err, "ok", "refused"), nil
+}
+
+func (p *playback) verdict(err error, accepted, refused string) []string {
+	if err != nil && p.Why != nil {
+		p.Why(p.place.Sprintf("%s: %v", refused, err))
+	}
+	return []string{verdict(err, accepted, refused)}
+}
+
+// perform reads the whole line first, so that only the scheduler's own time is measured.
+func (p *playback) perform(c *call) ([]string, error) {
+	read := verbs[c.verb]
+	if read == nil {
+		return nil, fmt.Errorf("there is no verb %q", c.verb)
+	}
+	c.types = p.types
+	act := read(p, c)
+	if c.err != nil {
+		return nil, c.err
+	}
+	var answers []string
+	if p.Stopwatch == nil {
+		answers = append(act(), p.decisions(p.scheduler.Decisions())...)
+	} else {
+		began := p.Stopwatch.Now()
+		act()
+		elapsed := p.Stopwatch.Now() - began
+		p.timings.add(c.verb, elapsed, p.scheduler.Decisions())
+	}
+	if p.Audit {
+		if err := p.scheduler.Check(); err != nil {
+			return nil, fmt.Errorf("%w: %w", ErrAccounts, err)
+		}
+	}
+	return answers, c.err
+}
