@@ -1,18 +1,28 @@
+// Command yarnsim is a deterministic simulator of Hadoop YARN's schedulers.
 package main
 
 import (
-	"fmt"
+	"context"
+	"embed"
+	"io/fs"
 	"os"
+	"os/signal"
+	"syscall"
+	"time"
 
-	"yarnsim/scheduler"
-	"yarnsim/scheduler/fair"
-	"yarnsim/scheduler/script"
+	"yarnsim/internal/cli"
 )
 
+//go:embed examples
+var embedded embed.FS
+
 func main() {
-	p := script.Player{Audit: true, Choose: func(scheduler.Properties) (scheduler.Factory, string, error) { return fair.New, fair.FileName, nil }}
-	if err := p.Play("-", os.Stdin, os.Stdout); err != nil {
-		fmt.Fprintln(os.Stderr, err)
-		os.Exit(2)
-	}
+	ctx, restoreSignals := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	// A run notices the signal at once and cleans up. Work that does not, such as waiting for input, has written nothing.
+	context.AfterFunc(ctx, func() {
+		restoreSignals()
+		time.AfterFunc(3*time.Second, func() { os.Exit(130) })
+	})
+	examples, _ := fs.Sub(embedded, "examples") // Only a malformed name can fail.
+	os.Exit(cli.Main(ctx, os.Args, cli.Environment{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Examples: examples}))
 }

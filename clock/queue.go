@@ -50,13 +50,13 @@ func (q *Queue[E]) Next() (time.Duration, bool) {
 }
 
 // Pop removes and returns the first event. The queue must not be empty.
-func (q *Queue[E]) Pop() (time.Duration, E) {
+func (q *Queue[E]) Pop() (at time.Duration, rank uint64, event E) {
 	size := len(q.heap) - 1
 	first, last := q.heap[0], q.heap[size]
 	q.heap[size] = scheduled[E]{}
 	q.heap = q.heap[:size]
 	if size == 0 {
-		return first.at, first.event
+		return first.at, first.rank, first.event
 	}
 	hole := 0
 	for child := 1; child < size; child = hole*heapArity + 1 {
@@ -73,5 +73,5 @@ func (q *Queue[E]) Pop() (time.Duration, E) {
 		hole = least
 	}
 	q.heap[hole] = last
-	return first.at, first.event
+	return first.at, first.rank, first.event
 }

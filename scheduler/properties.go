@@ -64,6 +64,16 @@ func (p Properties) Source(key string) (file string, line int) {
 	return source.File, source.Line
 }
 
+// IsVariable reports whether any value refers to ${key}.
+func (p Properties) IsVariable(key string) bool {
+	for _, other := range p.byKey {
+		if strings.Contains(other.value, "${"+key) {
+			return true
+		}
+	}
+	return false
+}
+
 // Get returns a value with its ${variables} replaced. As in Hadoop, one that is not defined stays as it is.
 // The environment is the ResourceManager's and not ours, so ${env.X} is looked up as the key "env.X".
 func (p Properties) Get(key string) (string, bool) {

@@ -70,7 +70,8 @@ func (s *fairScheduler) Heartbeat(id scheduler.NodeID, launched, done []schedule
 // (FairScheduler.continuousSchedulingAttempt).
 func (s *fairScheduler) offerAllNodes() {
 	s.probe.Begin()
-	if slices.ContainsFunc(s.ledger.Nodes, func(n *ledger.Node) bool { return s.fitsMinimum(n) && s.Offerable(n.ID) }) {
+	matters := func(n *ledger.Node) bool { return s.fitsMinimum(n) && s.Offerable(n.ID) }
+	if (s.ledger.ReservedNodes > 0 || s.Hungry()) && slices.ContainsFunc(s.ledger.Nodes, matters) {
 		var distinct []*ledger.Node
 		for _, node := range s.ledger.Nodes {
 			i, found := slices.BinarySearchFunc(distinct, node, func(a, b *ledger.Node) int { return cmp.Compare(b.Free.MB, a.Free.MB) })
@@ -88,4 +89,6 @@ func (s *fairScheduler) offerAllNodes() {
 	s.probe.End(scheduler.ContinuousSchedulingRun, s.IdleChore(scheduler.Continuous))
 }
 
-func (s *fairScheduler) fitsMinimum(node *ledger.Node) bool { return s.resources.Minimum.FitsIn(node.Free) }
+func (s *fairScheduler) fitsMinimum(node *ledger.Node) bool {
+	return s.resources.Minimum.FitsIn(node.Free)
+}

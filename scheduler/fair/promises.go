@@ -22,7 +22,9 @@ func (s *fairScheduler) promiseIndex(node *ledger.Node, a *app) int {
 	return slices.IndexFunc(s.promises[node.ID], func(p promise) bool { return p.app == a })
 }
 
-func (s *fairScheduler) isPromised(node *ledger.Node, a *app) bool { return s.promiseIndex(node, a) >= 0 }
+func (s *fairScheduler) isPromised(node *ledger.Node, a *app) bool {
+	return s.promiseIndex(node, a) >= 0
+}
 
 func (s *fairScheduler) promise(node *ledger.Node, a *app, size resource) {
 	promises := s.promises[node.ID]

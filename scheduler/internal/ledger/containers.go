@@ -101,6 +101,7 @@ func (c *Container) Vacate() {
 // Reserve saves a node that has no reservation for a container.
 func (l *Ledger) Reserve(c *Container) {
 	c.Node.Reserved = c
+	l.ReservedNodes++
 	c.Attempt.Reservations = append(c.Attempt.Reservations, c)
 	c.Attempt.Reserved = c.Attempt.Reserved.Add(c.Size)
 	decisions := l.Record()
@@ -111,6 +112,7 @@ func (l *Ledger) Reserve(c *Container) {
 func (l *Ledger) Unreserve(node *Node) {
 	c := node.Reserved
 	node.Reserved = nil
+	l.ReservedNodes--
 	c.Attempt.Reservations = Without(c.Attempt.Reservations, c)
 	c.Attempt.Reserved = c.Attempt.Reserved.Sub(c.Size)
 	decisions := l.Record()

@@ -31,6 +31,8 @@ type Ledger struct {
 	Nodes []*Node
 	// Used sums the live containers.
 	Used Resource
+	// ReservedNodes counts the nodes that hold a reservation.
+	ReservedNodes int
 
 	byID    []*Node
 	byName  map[string]*Node

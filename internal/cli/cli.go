@@ -1,0 +1,139 @@
+// Package cli is the command line: flags, exit codes and progress. It knows nothing of scheduling.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"runtime/debug"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"yarnsim/reports"
+	"yarnsim/sim"
+)
+
+// The exit codes.
+const (
+	exitDone        = 0
+	exitFailed      = 1
+	exitBadInput    = 2
+	exitBug         = 3
+	exitInterrupted = 130
+)
+
+// errFailed ends a command whose report has already said which gate, goal or check failed.
+var errFailed = errors.New("failed")
+
+// Environment is what the commands get from outside.
+type Environment struct {
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+	// Examples holds a folder for each example that init can write.
+	Examples fs.FS
+}
+
+// Main runs a command line, of which args[0] is the program, and returns its exit code.
+func Main(ctx context.Context, args []string, env Environment) (code int) {
+	defer func() {
+		if fault := recover(); fault != nil {
+			env.say("internal error: %v", fault)
+			_, _ = env.Stderr.Write(debug.Stack())
+			code = exitBug
+		}
+	}()
+	app := env.newApp()
+	switch err := app.RunContext(ctx, flagsFirst(app, args)); {
+	case err == nil:
+		return exitDone
+	case errors.Is(err, errFailed):
+		return exitFailed
+	case errors.Is(err, context.Canceled):
+		env.say("interrupted")
+		return exitInterrupted
+	case errors.Is(err, sim.ErrBug):
+		env.say("%v", err)
+		return exitBug
+	default:
+		env.say("%v", strings.ReplaceAll(err.Error(), "\n", "; "))
+		return exitBadInput
+	}
+}
+
+func (env Environment) newApp() *cli.App {
+	app := &cli.App{
+		Name: "yarnsim", Usage: "a deterministic simulator of Hadoop YARN's schedulers", Version: version(),
+		Commands: []*cli.Command{env.runCommand(), env.initCommand(), env.scriptCommand()},
+		Reader:   env.Stdin, Writer: env.Stdout, ErrWriter: env.Stderr,
+		// Sizes and settings hold commas.
+		DisableSliceFlagSeparator: true,
+		EnableBashCompletion:      true,
+		ExitErrHandler:            func(*cli.Context, error) {},
+		OnUsageError:              usageError,
+		Action: func(c *cli.Context) error {
+			if c.Args().Present() {
+				return fmt.Errorf("there is no command %q; see yarnsim --help", c.Args().First())
+			}
+			return cli.ShowAppHelp(c)
+		},
+	}
+	for _, command := range app.Commands {
+		command.OnUsageError, command.HideHelpCommand = usageError, true
+	}
+	return app
+}
+
+func usageError(c *cli.Context, err error, _ bool) error {
+	return fmt.Errorf("%w; see %s --help", err, c.Command.HelpName)
+}
+
+func version() string {
+	if info, known := debug.ReadBuildInfo(); known && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}
+
+// say writes a line to standard error, where a failure has nowhere left to be told.
+func (env Environment) say(format string, args ...any) {
+	_, _ = fmt.Fprintln(env.Stderr, "yarnsim: "+reports.Printable(fmt.Sprintf(format, args...)))
+}
+
+func (env Environment) warn(warnings []string) {
+	for _, warning := range warnings {
+		env.say("warning: %s", warning)
+	}
+}
+
+// flagsFirst moves a command's flags before its other arguments, where the flag package needs them.
+func flagsFirst(app *cli.App, args []string) []string {
+	if len(args) < 2 || app.Command(args[1]) == nil || args[len(args)-1] == "--generate-bash-completion" {
+		return args
+	}
+	takesValue := func(name string) bool {
+		return slices.ContainsFunc(app.Command(args[1]).Flags, func(flag cli.Flag) bool {
+			described, _ := flag.(cli.DocGenerationFlag)
+			return slices.Contains(flag.Names(), strings.TrimLeft(name, "-")) && described.TakesValue()
+		})
+	}
+	flags, others := slices.Clone(args[:2]), []string{"--"}
+	for i := 2; i < len(args); i++ {
+		switch arg := args[i]; {
+		case arg == "--":
+			return slices.Concat(flags, others, args[i+1:])
+		case arg == "-" || !strings.HasPrefix(arg, "-"):
+			others = append(others, arg)
+		case !takesValue(arg):
+			flags = append(flags, arg)
+		case i+1 == len(args):
+			return append(flags, arg)
+		default:
+			flags, i = append(flags, arg, args[i+1]), i+1
+		}
+	}
+	return append(flags, others...)
+}

@@ -1,0 +1,90 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"yarnsim/reports"
+	"yarnsim/sim/scenario"
+)
+
+// scenarioFlags returns a flag for each option of a scenario that keep accepts, or for all if it is nil.
+func scenarioFlags(keep func(scenario.Option) bool) []cli.Flag {
+	var flags []cli.Flag
+	for _, option := range scenario.Options() {
+		switch {
+		case keep != nil && !keep(option):
+		case option.Many:
+			flags = append(flags, &cli.StringSliceFlag{Name: option.Name, Usage: option.Usage, KeepSpace: true})
+		default:
+			flags = append(flags, &cli.StringFlag{Name: option.Name, Usage: option.Usage})
+		}
+	}
+	return flags
+}
+
+// withFlags lays the command line's options over a scenario.
+func withFlags(c *cli.Context, spec scenario.Spec) scenario.Spec {
+	for _, option := range scenario.Options() {
+		switch {
+		case !c.IsSet(option.Name):
+		case option.Many:
+			spec = spec.With(option.Name, c.StringSlice(option.Name)...)
+		default:
+			spec = spec.With(option.Name, c.String(option.Name))
+		}
+	}
+	return spec
+}
+
+// readSpec returns the command's scenario file, if it has one, with its flags laid over it.
+func readSpec(c *cli.Context) (spec scenario.Spec, err error) {
+	if c.NArg() > 1 {
+		return spec, fmt.Errorf("%s takes one scenario file, and got %q too; a flag takes one value, and can be repeated",
+			c.Command.Name, c.Args().Get(1))
+	}
+	if c.NArg() == 1 {
+		spec, err = scenario.Load(c.Args().First())
+	}
+	return withFlags(c, spec), err
+}
+
+// choiceFlag returns a flag that takes one of some words, the first by default.
+func choiceFlag(name, usage string, choices ...string) cli.Flag {
+	return &cli.StringFlag{
+		Name: name, Value: choices[0], Usage: usage + ": " + strings.Join(choices, ", "),
+		Action: func(_ *cli.Context, chosen string) error {
+			if !slices.Contains(choices, chosen) {
+				return fmt.Errorf("--%s: %q is none of %s", name, chosen, strings.Join(choices, ", "))
+			}
+			return nil
+		},
+	}
+}
+
+func formatFlag() cli.Flag {
+	return choiceFlag("format", "`FORMAT` of standard output", "table", "csv", "json", "markdown")
+}
+
+// printable is a command's report in each format.
+type printable struct {
+	page reports.Page
+	csv  func(io.Writer) error
+	json any
+}
+
+func (env Environment) print(c *cli.Context, report printable) error {
+	switch c.String("format") {
+	case "csv":
+		return report.csv(env.Stdout)
+	case "json":
+		return reports.WriteJSON(env.Stdout, report.json)
+	case "markdown":
+		return report.page.WriteMarkdown(env.Stdout)
+	}
+	return report.page.WriteText(env.Stdout)
+}

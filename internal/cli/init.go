@@ -1,0 +1,61 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"yarnsim/internal/output"
+	"yarnsim/sim/scenario"
+)
+
+const defaultExample = "teams"
+
+func (env Environment) initCommand() *cli.Command {
+	names, _ := fs.Glob(env.Examples, "*") // Only a malformed pattern can fail.
+	names = append([]string{defaultExample}, slices.DeleteFunc(names, func(name string) bool { return name == defaultExample })...)
+	return &cli.Command{
+		Name: "init", Usage: "write a commented scenario and its files, to start from", ArgsUsage: "DIR",
+		Flags:  []cli.Flag{choiceFlag("example", "`NAME` of the example", names...)},
+		Action: env.init,
+	}
+}
+
+func (env Environment) init(c *cli.Context) error {
+	if c.NArg() != 1 {
+		return errors.New("init takes one folder to write to, as in: yarnsim init demo")
+	}
+	folder, example := c.Args().First(), c.String("example")
+	var files output.Batch
+	defer files.Discard()
+	err := fs.WalkDir(env.Examples, example, func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		target := filepath.Join(folder, strings.TrimPrefix(name, example))
+		if _, err := os.Lstat(target); err == nil {
+			return fmt.Errorf("%s exists already; init overwrites nothing", target)
+		}
+		return files.Add(target, func(w io.Writer) error {
+			content, err := fs.ReadFile(env.Examples, name)
+			if err == nil {
+				_, err = w.Write(content)
+			}
+			return err
+		})
+	})
+	if err == nil {
+		err = files.Commit()
+	}
+	if err == nil {
+		_, err = fmt.Fprintf(env.Stdout, "Wrote the example %s. Run it with:\n  yarnsim run %s\n", example, filepath.Join(folder, scenario.FileName))
+	}
+	return err
+}

@@ -1,0 +1,86 @@
+package cli
+
+import (
+	"io"
+	"path/filepath"
+
+	"github.com/urfave/cli/v2"
+
+	"yarnsim/clock"
+	"yarnsim/internal/output"
+	"yarnsim/reports"
+	"yarnsim/sim/result"
+	"yarnsim/sim/scenario"
+)
+
+func (env Environment) runCommand() *cli.Command {
+	return &cli.Command{
+		Name: "run", Usage: "replay a trace, and show waits, capacity and operation durations", ArgsUsage: "[SCENARIO]",
+		Flags: append(scenarioFlags(nil), formatFlag(),
+			&cli.StringFlag{Name: "out", Usage: "write summary.json and the CSV files to `DIR`"},
+			&cli.StringFlag{Name: "calls", Usage: "write every scheduler call to `FILE`, for real Hadoop to confirm"},
+			&cli.BoolFlag{Name: "no-shortcuts", Usage: "make even the calls that decide nothing; the result is the same"},
+			choiceFlag("timing", "`KIND` of operation durations, Hadoop's as modelled or yarnsim's own", "model", "host"),
+		),
+		Action: env.run,
+	}
+}
+
+func (env Environment) run(c *cli.Context) error {
+	spec, err := readSpec(c)
+	if err != nil {
+		return err
+	}
+	library := scenario.NewLibrary(env.Stdin)
+	defer library.Close()
+	ready, err := library.Build(spec)
+	if err != nil {
+		return err
+	}
+	env.warn(ready.Warnings)
+	ready.Config.NoShortcuts = c.Bool("no-shortcuts")
+	if c.String("timing") == "host" {
+		ready.Config.Stopwatch = clock.Real()
+	}
+	var files output.Batch
+	defer files.Discard()
+	out, err := env.simulate(c, ready, &files)
+	if err != nil {
+		return err
+	}
+	env.warn(out.Warnings[len(ready.Warnings):])
+	if err := commitReport(&files, c.String("out"), reports.Files(out)); err != nil {
+		return err
+	}
+	return env.print(c, printable{
+		page: reports.Summary(out), json: out.Summary,
+		csv: func(w io.Writer) error { return reports.WriteQueuesCSV(w, &out.Summary) },
+	})
+}
+
+func (env Environment) simulate(c *cli.Context, ready *scenario.Scenario, files *output.Batch) (out *result.Result, err error) {
+	bar := env.newProgress("apps", ready.Jobs)
+	defer bar.close()
+	ready.Config.Progress = bar.set
+	if c.String("calls") == "" {
+		return ready.Run(c.Context, nil)
+	}
+	err = files.Add(c.String("calls"), func(w io.Writer) (err error) {
+		out, err = ready.Run(c.Context, w)
+		return err
+	})
+	return out, err
+}
+
+// commitReport adds a report's files to a batch, unless no folder is given, and commits it.
+func commitReport(batch *output.Batch, folder string, files []reports.File) error {
+	for _, file := range files {
+		if folder == "" {
+			break
+		}
+		if err := batch.Add(filepath.Join(folder, file.Name), file.Write); err != nil {
+			return err
+		}
+	}
+	return batch.Commit()
+}

@@ -1,0 +1,169 @@
+package reports
+
+import (
+	"io"
+	"math"
+	"slices"
+	"time"
+
+	"yarnsim/sim/result"
+)
+
+// File is one file of a report.
+type File struct {
+	Name  string
+	Write func(io.Writer) error
+}
+
+// Files returns what --out writes for a run.
+func Files(r *result.Result) []File {
+	return []File{
+		{"summary.json", func(w io.Writer) error { return WriteJSON(w, r.Summary) }},
+		{"apps.csv", func(w io.Writer) error { return writeColumns(w, appColumns, r.Apps) }},
+		{"queues.csv", func(w io.Writer) error { return WriteQueuesCSV(w, &r.Summary) }},
+		{"ops.csv", func(w io.Writer) error { return writeColumns(w, opColumns(), r.Ops) }},
+		{"timeline.csv", func(w io.Writer) error { return writeTimeline(w, r) }},
+	}
+}
+
+// WriteQueuesCSV writes a row for each queue.
+func WriteQueuesCSV(w io.Writer, s *result.Summary) error {
+	return writeColumns(w, queueColumns(), s.Queues)
+}
+
+// column is a name in a CSV file, and how to get its cell from a row.
+type column[R any] struct {
+	name string
+	cell func(*R) Cell
+}
+
+func writeColumns[R any](w io.Writer, columns []column[R], rows []R) error {
+	header, cells := make([]string, len(columns)), make([]Cell, len(columns))
+	for i, c := range columns {
+		header[i] = c.name
+	}
+	return writeCSV(w, header, func(yield func([]Cell) bool) {
+		for row := range rows {
+			for i, c := range columns {
+				cells[i] = c.cell(&rows[row])
+			}
+			if !yield(cells) {
+				return
+			}
+		}
+	})
+}
+
+func known(ms int64) Cell {
+	if ms == result.Never {
+		return Blank()
+	}
+	return Count(ms)
+}
+
+var appColumns = []column[result.App]{
+	{"app", func(a *result.App) Cell { return Text(a.ID) }},
+	{"user", func(a *result.App) Cell { return Text(a.User) }},
+	{"queue", func(a *result.App) Cell { return Text(a.Queue) }},
+	{"state", func(a *result.App) Cell { return Text(string(a.State)) }},
+	{"submit_ms", func(a *result.App) Cell { return Count(a.SubmitMs) }},
+	{"start_ms", func(a *result.App) Cell { return known(a.StartMs) }},
+	{"finish_ms", func(a *result.App) Cell { return known(a.FinishMs) }},
+	{"containers", func(a *result.App) Cell { return Count(a.Containers) }},
+	{"preempted", func(a *result.App) Cell { return Count(a.Preempted) }},
+	{"wait_reason", func(a *result.App) Cell { return Text(a.WaitReason) }},
+	{"attempts", func(a *result.App) Cell { return Count(a.Attempts) }},
+	{"mb_seconds", func(a *result.App) Cell { return Count(a.MBSeconds) }},
+	{"preempted_mb_seconds", func(a *result.App) Cell { return Count(a.PreemptedMBSeconds) }},
+	{"recorded_wait_ms", func(a *result.App) Cell { return known(a.RecordedWaitMs) }},
+	{"recorded_runtime_ms", func(a *result.App) Cell { return known(a.RecordedRuntimeMs) }},
+	{"detail", func(a *result.App) Cell { return Text(a.Detail) }},
+}
+
+// distributionColumns returns a column for each statistic, named PREFIX + STAT + SUFFIX.
+func distributionColumns[R any](prefix, suffix string, unit time.Duration, of func(*R) result.Distribution) []column[R] {
+	var columns []column[R]
+	for _, name := range result.Stats() {
+		columns = append(columns, column[R]{prefix + name + suffix, func(row *R) Cell {
+			value, _ := of(row).Stat(name)
+			return stat(of(row), value, unit)
+		}})
+	}
+	return columns
+}
+
+func queueColumns() []column[result.Queue] {
+	columns := []column[result.Queue]{{"queue", func(q *result.Queue) Cell { return Text(q.Path) }}}
+	for _, metric := range result.QueueMetrics() {
+		if metric.Distribution != nil {
+			columns = append(columns, distributionColumns(metric.Name+"_", "_ms", time.Millisecond, metric.Distribution)...)
+		} else {
+			columns = append(columns, column[result.Queue]{metric.Name, func(q *result.Queue) Cell { return Figure(metric.Value(q), "") }})
+		}
+	}
+	return columns
+}
+
+func opColumns() []column[result.Op] {
+	return slices.Concat([]column[result.Op]{
+		{"op", func(op *result.Op) Cell { return Text(op.Name) }},
+		{"count", func(op *result.Op) Cell { return Count(op.Duration.Count) }},
+	}, distributionColumns("", "_us", time.Microsecond, func(op *result.Op) result.Distribution { return op.Duration }))
+}
+
+// writeTimeline gives a row for each interval and queue. Figures of the whole cluster stand on the root's rows.
+func writeTimeline(w io.Writer, r *result.Result) error {
+	header := []string{"start_ms", "end_ms", "queue"}
+	for _, gauge := range result.Gauges() {
+		header = append(header, gauge.String())
+	}
+	header = append(header, "nodes", "cluster_mb", "cluster_vcores", "scheduler_busy")
+	for _, op := range r.Ops {
+		header = append(header, op.Name+"_count", op.Name+"_mean_us", op.Name+"_max_us")
+	}
+	return writeCSV(w, header, func(yield func([]Cell) bool) {
+		var row []Cell
+		for i := range r.Timeline.Intervals {
+			interval := &r.Timeline.Intervals[i]
+			for queue, values := range interval.Queues {
+				row = append(row[:0], Count(interval.StartMs), Count(interval.EndMs), Text(r.Timeline.Queues[queue]))
+				for _, value := range values {
+					row = append(row, rounded(value, 1e6))
+				}
+				if queue == 0 {
+					row = appendClusterCells(row, interval)
+				}
+				for len(row) < len(header) {
+					row = append(row, Blank())
+				}
+				if !yield(row) {
+					return
+				}
+			}
+		}
+	})
+}
+
+// rounded keeps the decimals that scale says, and is blank for 0/0.
+func rounded(value, scale float64) Cell {
+	switch {
+	case math.IsNaN(value) || math.IsInf(value, 0):
+		return Blank()
+	case value == math.Trunc(value) && math.Abs(value) < 1<<53:
+		return Count(int64(value))
+	}
+	return Figure(math.Round(value*scale)/scale, "")
+}
+
+func appendClusterCells(row []Cell, interval *result.Interval) []Cell {
+	busy := float64(interval.BusyNs) / 1e6 / float64(interval.EndMs-interval.StartMs)
+	row = append(row, Count(interval.Nodes), Count(interval.Cluster.MB), Count(interval.Cluster.VCores), rounded(busy, 1e6))
+	for _, op := range interval.Ops {
+		longest := Blank()
+		if op.Count > 0 {
+			longest = rounded(float64(op.MaxNs)/1e3, 1e3)
+		}
+		row = append(row, Count(op.Count), rounded(float64(op.TotalNs)/float64(op.Count)/1e3, 1e3), longest)
+	}
+	return row
+}

@@ -1,0 +1,168 @@
+package reports
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"yarnsim/internal/units"
+	"yarnsim/sim/result"
+)
+
+// The summary fits one screen, so it shows only so many rows of each kind.
+const (
+	shownQueues   = 12
+	shownProblems = 5
+)
+
+// Summary returns the one-screen report of a run.
+func Summary(r *result.Result) Page {
+	page := Page{runSection(&r.Summary), queueSection(&r.Summary)}
+	if recorded := recordedSection(&r.Summary); len(recorded.Table.Rows) > 0 {
+		page = append(page, recorded)
+	}
+	page = append(page, opSection(&r.Summary))
+	if problems := problemSection(r.Apps); len(problems.Notes) > 0 {
+		page = append(page, problems)
+	}
+	notes := Section{Notes: []string{"Task durations are the trace's: locality and contention do not change them."}}
+	for _, assumption := range r.Assumptions {
+		notes.Notes = append(notes.Notes, "Assumed: "+assumption+".")
+	}
+	return append(page, notes)
+}
+
+func millis(ms int64) string { return spellSpan(float64(ms), time.Millisecond) }
+
+func runSection(s *result.Summary) Section {
+	root := s.Queues[0]
+	var states []string
+	for _, state := range []struct {
+		name  string
+		count int64
+	}{
+		{"finished", root.Finished}, {"rejected", root.Rejected}, {"failed", root.Failed}, {"killed", root.Killed},
+		{"stuck", root.Stuck}, {"cut off", root.CutOff},
+	} {
+		if state.count > 0 || state.name == "finished" {
+			states = append(states, fmt.Sprintf("%d %s", state.count, state.name))
+		}
+	}
+	return Section{
+		Title: fmt.Sprintf("%s Scheduler on %s (%s, %s), seed %d", strings.ToUpper(s.Scheduler[:1])+s.Scheduler[1:],
+			units.Count(s.Nodes, "node"), units.Memory(s.Cluster.MB), units.Count(s.Cluster.VCores, "vcore"), s.Seed),
+		Notes: []string{
+			fmt.Sprintf("  %s: %s; %s, %d preempted", units.Count(root.Apps, "app"), strings.Join(states, ", "),
+				units.Count(root.Containers, "container"), root.Preempted),
+			fmt.Sprintf("  Measured from %s to %s; makespan %s", millis(s.StartMs), millis(s.EndMs), millis(s.MakespanMs)),
+			fmt.Sprintf("  Utilization: %s of memory and %s of vcores allocated; %s of memory running tasks",
+				percent(s.Utilization), percent(s.VCoreUtilization), percent(s.TaskUtilization)),
+		},
+	}
+}
+
+// stat returns one figure of a distribution, or a blank if that is of nothing.
+func stat(d result.Distribution, value float64, unit time.Duration) Cell {
+	if d.Count == 0 {
+		return Blank()
+	}
+	return Span(value, unit)
+}
+
+// worstQueues returns the root and the leaves that had apps. If those are too many, it keeps the ones with the longest
+// waits, and says so.
+func worstQueues(queues []result.Queue) (shown []result.Queue, notes []string) {
+	leaves := slices.DeleteFunc(slices.Clone(queues[1:]), func(q result.Queue) bool {
+		return !q.Leaf || q.Apps == 0 && q.AbsoluteUsedCapacity == 0
+	})
+	if len(leaves) > shownQueues {
+		notes = []string{fmt.Sprintf("These %d of %d busy queues had the longest waits; --format csv lists all.", shownQueues, len(leaves))}
+		slices.SortStableFunc(leaves, func(a, b result.Queue) int { return cmp.Compare(b.AppWait.P95, a.AppWait.P95) })
+		leaves = leaves[:shownQueues]
+	}
+	return append([]result.Queue{queues[0]}, leaves...), notes
+}
+
+func queueSection(s *result.Summary) Section {
+	const ms = time.Millisecond
+	queues, notes := worstQueues(s.Queues)
+	table := Table{Header: []string{"queue", "apps", "app wait p50", "p95", "container wait p95", "run time mean", "of share", "of cluster"}}
+	for _, q := range queues {
+		table.Rows = append(table.Rows, []Cell{
+			Text(q.Path), Count(q.Apps), stat(q.AppWait, q.AppWait.P50, ms), stat(q.AppWait, q.AppWait.P95, ms),
+			stat(q.ContainerWait, q.ContainerWait.P95, ms), stat(q.AppRuntime, q.AppRuntime.Mean, ms),
+			Fraction(q.UsedCapacity), Fraction(q.AbsoluteUsedCapacity),
+		})
+	}
+	return Section{Title: "Queues: waits, and mean capacity used", Table: table, Notes: notes}
+}
+
+func recordedSection(s *result.Summary) Section {
+	queues, _ := worstQueues(s.Queues)
+	table := Table{Header: []string{"queue", "apps", "mean wait recorded", "simulated", "mean run time recorded", "simulated", "off by"}}
+	mean := func(d result.Distribution) Cell { return stat(d, d.Mean, time.Millisecond) }
+	for _, q := range queues {
+		r := q.Recorded
+		if r == nil {
+			continue
+		}
+		difference := Blank()
+		if r.AppRuntime.Mean > 0 {
+			change := r.SimulatedRuntime.Mean/r.AppRuntime.Mean - 1
+			difference = Figure(change, fmt.Sprintf("%+.1f%%", 100*change))
+		}
+		table.Rows = append(table.Rows, []Cell{
+			Text(q.Path), Count(max(r.AppWait.Count, r.AppRuntime.Count)),
+			mean(r.AppWait), mean(r.SimulatedWait), mean(r.AppRuntime), mean(r.SimulatedRuntime), difference,
+		})
+	}
+	return Section{Title: "Simulated beside what the trace recorded", Table: table}
+}
+
+func opSection(s *result.Summary) Section {
+	const us = time.Microsecond
+	table := Table{Header: []string{"operation", "count", "mean", "p50", "p95", "p99", "max"}}
+	for _, op := range s.Ops {
+		if d := op.Duration; d.Count > 0 {
+			table.Rows = append(table.Rows, []Cell{
+				Text(op.Name), Count(d.Count), Span(d.Mean, us), Span(d.P50, us), Span(d.P95, us), Span(d.P99, us), Span(d.Max, us),
+			})
+		}
+	}
+	kind := "modelled time of a real ResourceManager"
+	if s.Timing == "host" {
+		kind = "host time of yarnsim itself, which differs from run to run"
+	}
+	return Section{Title: fmt.Sprintf("Operations: %s; busy %s of the time", kind, percent(s.SchedulerBusy)), Table: table}
+}
+
+// problemSection gives the first app of each different fate.
+func problemSection(apps []result.App) Section {
+	type fate struct {
+		state  result.State
+		detail string
+	}
+	counts := map[fate]int{}
+	var firsts []*result.App
+	for i := range apps {
+		if app := &apps[i]; app.State != result.Finished && !app.CutOff {
+			if counts[fate{app.State, app.Detail}]++; counts[fate{app.State, app.Detail}] == 1 {
+				firsts = append(firsts, app)
+			}
+		}
+	}
+	section := Section{Title: "Apps that did not finish"}
+	for _, app := range firsts[:min(len(firsts), shownProblems)] {
+		who := app.ID
+		if others := counts[fate{app.State, app.Detail}] - 1; others > 0 {
+			who += fmt.Sprintf(" and %d more", others)
+		}
+		section.Notes = append(section.Notes, fmt.Sprintf("  %s %s: %s", who, app.State, app.Detail))
+	}
+	if len(firsts) > shownProblems {
+		section.Notes = append(section.Notes, "  There are more; apps.csv, which --out writes, has each.")
+	}
+	return section
+}

@@ -1,0 +1,63 @@
+// Package reports shows results as text tables, Markdown and CSV, all from one table model.
+// It knows nothing of how they were computed.
+package reports
+
+import (
+	"math"
+	"strconv"
+	"time"
+
+	"yarnsim/internal/units"
+)
+
+// Page is a report for people: notes and tables, in order.
+type Page []Section
+
+// Section is a titled table with lines below it. Any part may be missing.
+type Section struct {
+	Title string
+	Table Table
+	Notes []string
+}
+
+// Table is rows of cells under a header.
+type Table struct {
+	Header []string
+	Rows   [][]Cell
+}
+
+// Cell is one value, spelt both for people and for programs.
+type Cell struct {
+	shown, exact string
+	// number tells a figure of ours from text, which may be a user's and is escaped.
+	number bool
+}
+
+// Text returns a cell of text.
+func Text(text string) Cell { return Cell{shown: text, exact: text} }
+
+// Figure returns a number that people see as shown.
+func Figure(value float64, shown string) Cell {
+	return Cell{shown: shown, exact: strconv.FormatFloat(value, 'f', -1, 64), number: true}
+}
+
+// Blank returns the cell of a figure that there is none of.
+func Blank() Cell { return Cell{shown: "-", number: true} }
+
+// Count returns a whole number.
+func Count[N int | int32 | int64](n N) Cell {
+	text := strconv.FormatInt(int64(n), 10)
+	return Cell{shown: text, exact: text, number: true}
+}
+
+// Fraction returns a fraction that people see as a percentage.
+func Fraction(value float64) Cell { return Figure(value, percent(value)) }
+
+// Span returns a duration that programs see as a number of units.
+func Span(value float64, unit time.Duration) Cell { return Figure(value, spellSpan(value, unit)) }
+
+func spellSpan(value float64, unit time.Duration) string {
+	return units.Duration(time.Duration(math.Round(value * float64(unit))))
+}
+
+func percent(fraction float64) string { return strconv.FormatFloat(100*fraction, 'f', 1, 64) + "%" }

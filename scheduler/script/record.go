@@ -1,0 +1,204 @@
+package script
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"yarnsim/clock"
+	"yarnsim/scheduler"
+)
+
+// schedulingKeys are the prefixes of the properties that the reference passes on to Hadoop.
+var schedulingKeys = []string{
+	"yarn.scheduler.", "yarn.resource-types", "yarn.resourcemanager.scheduler.monitor.",
+	"yarn.resourcemanager.monitor.capacity.", "yarn.acl.enable", "yarn.admin.acl", "yarn.node-labels.enabled",
+	"yarn.cluster.max-application-priority", "hadoop.user.group.static.mapping.overrides",
+}
+
+// Exporter returns a scheduler's own file as it takes effect, with names passed through rename.
+type Exporter func(config scheduler.Config, rename func(string) string) (scheduler.File, error)
+
+// Recorder writes the transcript of a scheduler's calls.
+type Recorder struct {
+	out    *bufio.Writer
+	export Exporter
+}
+
+// NewRecorder returns a Recorder that writes to out.
+func NewRecorder(out io.Writer, export Exporter) *Recorder {
+	return &Recorder{out: bufio.NewWriter(out), export: export}
+}
+
+// Flush writes what is buffered, and returns the first error of any write.
+func (r *Recorder) Flush() error { return r.out.Flush() }
+
+// Wrap returns a factory whose scheduler is recorded. That scheduler offers no shortcuts, since a transcript
+// must hold every call.
+func (r *Recorder) Wrap(factory scheduler.Factory) scheduler.Factory {
+	return func(config scheduler.Config, now clock.Clock, probe scheduler.Probe) (scheduler.Scheduler, error) {
+		inner, err := factory(config, now, probe)
+		if err != nil {
+			return nil, err
+		}
+		traits := inner.Traits()
+		writeCall(r.out, "set yarn.resourcemanager.scheduler.class "+traits.Class, nil)
+		r.writeProperties(config.Properties)
+		if err := r.writeFile(config); err != nil {
+			return nil, err
+		}
+		writeCall(r.out, "start", []string{"ok"})
+		return &recorded{Scheduler: inner, recorder: r, clock: now, wording: wording{types: traits.Types}}, nil
+	}
+}
+
+func (r *Recorder) writeProperties(properties scheduler.Properties) {
+	oneLine := strings.NewReplacer("\n", " ", "\r", " ")
+	for _, key := range properties.Keys() {
+		passed := slices.ContainsFunc(schedulingKeys, func(prefix string) bool { return strings.HasPrefix(key, prefix) })
+		// The file is in the transcript, and its path would tie the transcript to one machine.
+		if passed && !strings.HasSuffix(key, ".allocation.file") {
+			value, _ := properties.Get(key)
+			writeCall(r.out, "set "+Spell(key)+" "+oneLine.Replace(value), nil)
+		}
+	}
+}
+
+func (r *Recorder) writeFile(config scheduler.Config) error {
+	file, err := r.export(config, Spell)
+	if err != nil {
+		return err
+	}
+	writeCall(r.out, "file "+file.Name, nil)
+	for line := range strings.Lines(string(file.Text)) {
+		writeCall(r.out, "| "+strings.TrimSuffix(line, "\n"), nil)
+	}
+	return nil
+}
+
+// recorded passes each call on, and writes it down with its answers.
+type recorded struct {
+	scheduler.Scheduler
+	wording
+	recorder *Recorder
+	clock    clock.Clock
+	nowMs    int64
+	decided  *scheduler.Decisions
+}
+
+func (r *recorded) write(line string, answers ...string) {
+	if nowMs := r.clock.Now().Milliseconds(); nowMs != r.nowMs {
+		r.nowMs = nowMs
+		writeCall(r.recorder.out, fmt.Sprint("at ", nowMs), nil)
+	}
+	r.decided = r.Scheduler.Decisions()
+	writeCall(r.recorder.out, line, append(answers, r.decisions(r.decided)...))
+}
+
+func (r *recorded) Decisions() *scheduler.Decisions {
+	decided := r.decided
+	if r.decided = nil; decided == nil {
+		return &scheduler.Decisions{}
+	}
+	return decided
+}
+
+func (r *recorded) KillDue() {
+	r.Scheduler.KillDue()
+	r.nowMs = r.clock.Now().Milliseconds()
+	r.write(fmt.Sprint("at ", r.nowMs))
+}
+
+func (r *recorded) AddNode(node scheduler.Node) scheduler.NodeID {
+	id, name := r.Scheduler.AddNode(node), spellPlace(node.Name)
+	r.nodeNames = append(r.nodeNames, name)
+	r.write("node-add " + name + " " + spellPlace(node.Rack) + " " + r.types.Format(node.Size))
+	return id
+}
+
+func (r *recorded) RemoveNode(node scheduler.NodeID) {
+	r.Scheduler.RemoveNode(node)
+	r.write("node-remove " + r.nodeNames[node])
+}
+
+func (r *recorded) ResizeNode(node scheduler.NodeID, size scheduler.Resource) {
+	r.Scheduler.ResizeNode(node, size)
+	r.write("node-resize " + r.nodeNames[node] + " " + r.types.Format(size))
+}
+
+func (r *recorded) Heartbeat(node scheduler.NodeID, launched, done []scheduler.ContainerID) {
+	r.Scheduler.Heartbeat(node, launched, done)
+	r.write("heartbeat " + r.nodeNames[node] +
+		option("launched", launched, scheduler.ContainerID.String) + option("done", done, scheduler.ContainerID.String))
+}
+
+func (r *recorded) Submit(app scheduler.Submission) (string, error) {
+	queue, err := r.Scheduler.Submit(app)
+	line := fmt.Sprintf("submit %d user=%s queue=%s", app.App, Spell(app.User), Spell(app.Queue))
+	if app.Unmanaged {
+		line += " unmanaged"
+	} else {
+		line += " am=" + r.types.Format(app.Master)
+	}
+	if app.Priority != 0 {
+		line += fmt.Sprint(" priority=", app.Priority)
+	}
+	if app.Label != "" {
+		line += " label=" + spellPlace(app.Label)
+	}
+	r.write(line, verdict(err, "accepted "+Spell(queue), "rejected"))
+	return queue, err
+}
+
+func (r *recorded) Allocate(app scheduler.AppID, request scheduler.Request) (scheduler.Reply, error) {
+	reply, err := r.Scheduler.Allocate(app, request)
+	var line strings.Builder
+	line.WriteString(fmt.Sprint("allocate ", app))
+	for _, ask := range request.Asks {
+		line.WriteString(" ask=" + spellAsk(ask, r.types))
+	}
+	line.WriteString(option("release", request.Release, scheduler.ContainerID.String) +
+		option("blacklist", request.Blacklist, spellPlace) + option("unblacklist", request.Unblacklist, spellPlace))
+	r.write(line.String(), r.reply(reply, err))
+	return reply, err
+}
+
+func (r *recorded) Retry(app scheduler.AppID) error {
+	err := r.Scheduler.Retry(app)
+	r.write(fmt.Sprint("retry ", app))
+	return err
+}
+
+func (r *recorded) Finish(app scheduler.AppID) {
+	r.Scheduler.Finish(app)
+	r.write(fmt.Sprint("finish ", app))
+}
+
+func (r *recorded) Move(app scheduler.AppID, queue string) (string, error) {
+	path, err := r.Scheduler.Move(app, queue)
+	r.write(fmt.Sprintf("move %d %s", app, Spell(queue)), verdict(err, "moved "+Spell(path), "refused"))
+	return path, err
+}
+
+func (r *recorded) Reload(config scheduler.Config) error {
+	if err := r.recorder.writeFile(config); err != nil {
+		return err
+	}
+	err := r.Scheduler.Reload(config)
+	r.write("reload", verdict(err, "ok", "refused"))
+	return err
+}
+
+func (r *recorded) Run(chore scheduler.Chore) {
+	r.Scheduler.Run(chore)
+	r.write(chore.String())
+}
+
+func (r *recorded) Explain(app scheduler.AppID) (scheduler.Wait, bool) {
+	if explainer, able := r.Scheduler.(scheduler.Explainer); able {
+		return explainer.Explain(app)
+	}
+	return scheduler.Wait{}, false
+}

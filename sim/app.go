@@ -1,0 +1,113 @@
+package sim
+
+import (
+	"time"
+
+	"yarnsim/scheduler"
+	"yarnsim/sim/result"
+	"yarnsim/workloads"
+)
+
+// app is a job that the scheduler has accepted, over all its attempts.
+type app struct {
+	id      scheduler.AppID
+	job     *workloads.Job
+	row     *result.App
+	account *account
+
+	// containers holds the live ones, by number. Those of an earlier attempt have all ended.
+	containers map[int32]*container
+	master     *container
+	// failures counts the attempts that count towards the limit.
+	failures int
+	// mbMs and preemptedMBMs sum the memory held by ended containers, times milliseconds.
+	mbMs, preemptedMBMs int64
+
+	submittedAt, startedAt time.Duration
+	pulse
+	plan
+}
+
+func (r *run) submit(job *workloads.Job, row *result.App) {
+	master, err := r.resourceOf(job.Master)
+	var queue string
+	if err == nil {
+		r.lastApp++
+		queue, err = r.scheduler.Submit(scheduler.Submission{
+			App: r.lastApp, User: job.User, Queue: job.Queue, Name: job.Name, Master: master,
+			Unmanaged: job.Unmanaged, Priority: job.Priority, Label: job.Label,
+		})
+		r.applyDecisions()
+	}
+	if err != nil {
+		r.syncQueues() // Hadoop can make a queue for an app, and then reject it.
+		r.closeRow(row, result.Rejected, err.Error())
+		return
+	}
+	a := &app{
+		id: r.lastApp, job: job, row: row, account: r.accountOf(queue), containers: map[int32]*container{},
+		submittedAt: r.now(), startedAt: never, pulse: pulse{wakeAt: never},
+	}
+	if a.plan.start(job); job.Limit > 0 {
+		a.endsAt = r.now() + job.Limit
+		r.expectActivity(a.endsAt)
+	}
+	row.Queue, row.Attempts = queue, 1
+	r.apps[a.id] = a
+	a.account.count(result.AppsPending, 1)
+	if job.Unmanaged {
+		r.startMaster(a)
+	}
+}
+
+func (a *app) stateGauge() result.Gauge {
+	if a.startedAt == never {
+		return result.AppsPending
+	}
+	return result.AppsRunning
+}
+
+// retry starts a new attempt. It keeps the tasks that have finished, as MapReduce's recovery does.
+func (r *run) retry(a *app) {
+	r.silenceMaster(a)
+	a.master = nil
+	err := r.scheduler.Retry(a.id)
+	r.applyDecisions()
+	if err != nil {
+		r.endApp(a, result.Failed, "no new attempt could start: "+err.Error())
+		return
+	}
+	a.row.Attempts++
+	a.unused, a.unreadGrants = nil, nil
+	for _, l := range a.lanes {
+		a.resend(l)
+	}
+	if a.job.Unmanaged {
+		r.startMaster(a)
+	}
+}
+
+var endGauges = map[result.State]result.Gauge{
+	result.Finished: result.AppsFinished, result.Failed: result.AppsFailed, result.Killed: result.AppsKilled,
+}
+
+func (r *run) endApp(a *app, state result.State, detail string) {
+	r.silenceMaster(a)
+	a.master = nil
+	r.scheduler.Finish(a.id)
+	r.applyDecisions()
+	delete(r.apps, a.id)
+	a.account.count(a.stateGauge(), -1)
+	a.account.count(endGauges[state], 1)
+	r.tally(a)
+	r.closeRow(a.row, state, detail)
+}
+
+// tally writes an app's use of memory into its row, with the containers that it still holds.
+func (r *run) tally(a *app) {
+	mbMs := a.mbMs
+	for _, c := range a.containers {
+		mbMs += c.mbMsUntil(r.now())
+	}
+	a.row.MBSeconds, a.row.PreemptedMBSeconds = mbMs/1000, a.preemptedMBMs/1000
+}

@@ -1,0 +1,118 @@
+package sim
+
+import (
+	"time"
+
+	"yarnsim/scheduler"
+	"yarnsim/sim/metrics"
+	"yarnsim/sim/result"
+)
+
+// books is the gauges of the cluster and its queues.
+type books struct {
+	// accounts is in order of first appearance, and keeps queues that were removed.
+	accounts  []*account
+	accountAt map[string]*account
+
+	clusterMB, clusterVCores, taskMB *metrics.Gauge[int64]
+	initialNodes                     int
+	initialSize                      scheduler.Resource
+}
+
+// account is one queue's metrics. Usage and apps are kept current; the other gauges are read at each sample.
+type account struct {
+	id           scheduler.QueueID
+	path         string
+	parent       *account
+	leaf, exists bool
+
+	// amounts is by result.Gauge, up to the two capacities.
+	amounts                            [result.UsedCapacity]*metrics.Gauge[int64]
+	usedCapacity, absoluteUsedCapacity *metrics.Gauge[float64]
+	containerWaitMs                    *metrics.Rate
+}
+
+func (r *run) openBooks() {
+	r.accountAt = map[string]*account{}
+	r.clusterMB, r.clusterVCores = must(r.registry.IntGauge("cluster_mb")), must(r.registry.IntGauge("cluster_vcores"))
+	r.taskMB = must(r.registry.IntGauge("task_mb"))
+}
+
+func (r *run) newAccount(state *scheduler.QueueState, parent *account) *account {
+	name := func(metric string) string { return state.Path + ":" + metric }
+	a := &account{
+		id: state.ID, path: state.Path, parent: parent,
+		usedCapacity:         must(r.registry.FloatGauge(name(result.UsedCapacity.String()))),
+		absoluteUsedCapacity: must(r.registry.FloatGauge(name(result.AbsoluteUsedCapacity.String()))),
+		containerWaitMs:      must(r.registry.Rate(name("container_wait"))),
+	}
+	for gauge := range a.amounts {
+		a.amounts[gauge] = must(r.registry.IntGauge(name(result.Gauge(gauge).String())))
+	}
+	r.accounts, r.accountAt[a.path] = append(r.accounts, a), a
+	return a
+}
+
+// syncQueues follows a change to the tree or the cluster, which can move every queue's capacity.
+func (r *run) syncQueues() []scheduler.QueueState {
+	for _, a := range r.accounts {
+		a.exists = false
+	}
+	states := r.scheduler.Queues()
+	byID := make(map[scheduler.QueueID]*account, len(states))
+	for i := range states {
+		state := &states[i]
+		a := r.accountAt[state.Path]
+		if a == nil {
+			a = r.newAccount(state, byID[state.Parent])
+		}
+		a.exists, a.leaf, byID[state.ID] = true, state.Leaf, a
+		a.setUsage(state.Usage)
+	}
+	return states
+}
+
+func (r *run) accountOf(path string) *account {
+	if a := r.accountAt[path]; a == nil || !a.exists {
+		r.syncQueues()
+	}
+	return r.accountAt[path]
+}
+
+func (a *account) setUsage(usage scheduler.Usage) {
+	a.setAmounts(result.AllocatedMB, usage.Used)
+	a.usedCapacity.Set(float64(usage.UsedCapacity))
+	a.absoluteUsedCapacity.Set(float64(usage.AbsoluteUsedCapacity))
+}
+
+// setAmounts sets a gauge of memory, and that of vcores which follows it.
+func (a *account) setAmounts(memory result.Gauge, amount scheduler.Resource) {
+	a.amounts[memory].Set(amount.MB)
+	a.amounts[memory+1].Set(amount.VCores)
+}
+
+func (r *run) refreshUsage(a *account) {
+	for ; a != nil; a = a.parent {
+		a.setUsage(r.scheduler.Usage(a.id))
+	}
+}
+
+func (a *account) count(gauge result.Gauge, change int64) {
+	for ; a != nil; a = a.parent {
+		a.amounts[gauge].Increase(change)
+	}
+}
+
+func (a *account) recordWait(wait time.Duration) {
+	for ; a != nil; a = a.parent {
+		a.containerWaitMs.Add(wait.Milliseconds(), 1)
+	}
+}
+
+func (r *run) moveAccount(a *app, to *account) {
+	a.account.count(a.stateGauge(), -1)
+	to.count(a.stateGauge(), 1)
+	r.refreshUsage(a.account)
+	r.refreshUsage(to)
+	a.account, a.row.Queue = to, to.path
+}

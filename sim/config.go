@@ -1,0 +1,121 @@
+// Package sim runs one simulation on one goroutine: nodes, masters and timers drive a scheduler on a fake clock.
+// It knows no file format, and not which scheduler runs.
+package sim
+
+import (
+	"errors"
+	"time"
+
+	"yarnsim/clock"
+	"yarnsim/scheduler"
+	"yarnsim/workloads"
+)
+
+// Config describes a run. Only Scheduler, Nodes and Jobs are required.
+type Config struct {
+	Scheduler       scheduler.Factory
+	SchedulerConfig scheduler.Config
+	Nodes           []Node
+	Jobs            workloads.Jobs
+	Events          []Event
+	// Seed deals out the phases of the nodes' heartbeats.
+	Seed uint64
+
+	// NodeInterval and MasterInterval are the times between heartbeats; 1 s if zero.
+	NodeInterval, MasterInterval time.Duration
+	// NodeExpiry is how long a crashed node keeps its containers; 600 s if zero.
+	NodeExpiry time.Duration
+	// MaxAttempts is how many masters of one app may fail; 2 if zero.
+	MaxAttempts int
+
+	// Warmup starts the measured window. Until, if above zero, ends it and the run.
+	Warmup, Until time.Duration
+
+	// Stopwatch, if set, is read around each operation, and no call is skipped. Otherwise durations are modelled.
+	Stopwatch clock.Clock
+	// Costs prices the work of modelled operations; DefaultCosts if nil.
+	Costs Costs
+
+	// NoShortcuts makes every call, even those known to decide nothing. The result is the same.
+	NoShortcuts bool
+	// Audit checks the accounts after every call, and not only at the end.
+	Audit bool
+	// Progress, if set, is called now and then with the number of apps that have ended.
+	Progress func(appsEnded int)
+}
+
+// Node is one node of the cluster. Rack starts with "/".
+type Node struct {
+	Name, Rack string
+	Size       workloads.Size
+	Label      string
+}
+
+// Action is what an Event does.
+type Action uint8
+
+// The actions.
+const (
+	// AddNodes registers Nodes. A node that crashed or was removed may come back.
+	AddNodes Action = iota
+	// RemoveNodes takes Nodes out at once, and their containers with them.
+	RemoveNodes
+	// CrashNodes silences Nodes. The scheduler learns of it only when they expire.
+	CrashNodes
+	// ResizeNodes gives Nodes their new sizes, and kills nothing.
+	ResizeNodes
+	// Reload makes the scheduler read Config.
+	Reload
+	// MoveApp moves Job to Queue.
+	MoveApp
+	// KillApp ends Job.
+	KillApp
+	// FailMaster crashes the master of Job, which uses up one of its attempts.
+	FailMaster
+)
+
+// Event is something done to the cluster at a given time.
+type Event struct {
+	At     time.Duration
+	Action Action
+	Nodes  []Node
+	Job    string
+	Queue  string
+	Config scheduler.Config
+	// Source names the event in the warning given if it cannot be carried out. Without one, none is given.
+	Source string
+}
+
+// ErrBug marks a broken invariant: a fault of the simulator, and not of its input.
+var ErrBug = errors.New("internal error")
+
+// endOfTime bounds a run well inside what a time.Duration holds.
+const endOfTime = 200 * 365 * 24 * time.Hour
+
+func (c Config) withDefaults() (Config, error) {
+	orDefault := func(d *time.Duration, fallback time.Duration) {
+		if *d == 0 {
+			*d = fallback
+		}
+	}
+	orDefault(&c.NodeInterval, time.Second)
+	orDefault(&c.MasterInterval, time.Second)
+	orDefault(&c.NodeExpiry, 600*time.Second)
+	if c.MaxAttempts == 0 {
+		c.MaxAttempts = 2
+	}
+	if c.Costs == nil {
+		c.Costs = DefaultCosts()
+	}
+	switch {
+	case c.Scheduler == nil || c.Jobs == nil:
+		return c, errors.New("a run needs a scheduler and jobs")
+	case min(c.NodeInterval, c.MasterInterval) < time.Millisecond || max(c.NodeInterval, c.MasterInterval) > 24*time.Hour:
+		return c, errors.New("a heartbeat interval must be from 1 ms to 24 h")
+	case c.Warmup < 0 || c.Until < 0 || c.NodeExpiry < 0 || c.MaxAttempts < 0:
+		return c, errors.New("times and counts cannot be negative")
+	case c.Until > 0 && c.Until <= c.Warmup:
+		return c, errors.New("the run must end after its warm-up: until is not later than warmup")
+	}
+	return c, nil
+}

@@ -1,0 +1,143 @@
+package sim
+
+import (
+	"time"
+
+	"yarnsim/scheduler"
+	"yarnsim/workloads"
+)
+
+// container is an allocated container.
+type container struct {
+	id          scheduler.ContainerID
+	serial      uint64
+	app         *app
+	node        *node
+	size        scheduler.Resource
+	key         scheduler.AskKey
+	allocatedAt time.Duration
+	// batch is where its task came from, or nil if it has none.
+	batch *batch
+
+	// running holds while its task's time runs. Reporting is set once its node is due to report it done.
+	running, reportedLaunch, reporting bool
+	ended, completed                   bool
+}
+
+func (c *container) mbMsUntil(now time.Duration) int64 {
+	return c.size.MB * (now - c.allocatedAt).Milliseconds()
+}
+
+// applyDecisions follows every call of the scheduler.
+func (r *run) applyDecisions() {
+	decisions := r.scheduler.Decisions()
+	for _, ending := range decisions.Ended {
+		r.containerEnded(r.apps[ending.ID.App].containers[ending.ID.Number], ending.Cause)
+	}
+	for i := range decisions.Allocated {
+		r.containerAllocated(&decisions.Allocated[i])
+	}
+	for i := range decisions.Reservations {
+		change := &decisions.Reservations[i]
+		flags := &r.flags[r.nodeByID[change.Node].slot]
+		if *flags &^= nodeReserved; change.Now.ID.Number != 0 {
+			*flags |= nodeReserved
+		}
+	}
+	if r.Audit {
+		r.audit()
+	}
+	// Hadoop counts neither a preempted master nor one on a lost node towards an app's attempts
+	// (RMAppAttemptImpl.shouldCountTowardsMaxAttemptRetry).
+	for len(r.lostMasters) > 0 {
+		a := r.lostMasters[0]
+		r.lostMasters = r.lostMasters[1:]
+		r.retry(a)
+	}
+}
+
+func (r *run) containerAllocated(placed *scheduler.Placement) {
+	a := r.apps[placed.ID.App]
+	r.containers++
+	c := &container{
+		id: placed.ID, serial: r.containers, app: a, node: r.nodeByID[placed.Node], size: placed.Size, key: placed.Key,
+		allocatedAt: r.now(),
+	}
+	a.containers[c.id.Number] = c
+	a.row.Containers++
+	r.refreshUsage(a.account)
+	r.expectActivity(r.now())
+	if !placed.Master {
+		r.wake(a, r.now())
+		return
+	}
+	a.master = c
+	if c.node.up {
+		r.report(&c.node.launched, c)
+		r.startMaster(a)
+	}
+}
+
+func (r *run) containerEnded(c *container, cause scheduler.Cause) {
+	a := c.app
+	delete(a.containers, c.id.Number)
+	c.ended, c.completed = true, cause == scheduler.Completed
+	r.stopTask(c)
+	r.refreshUsage(a.account)
+	r.expectActivity(r.now())
+	a.mbMs += c.mbMsUntil(r.now())
+	if cause == scheduler.Preempted {
+		a.row.Preempted++
+		a.preemptedMBMs += c.mbMsUntil(r.now())
+	}
+	if c.reportedLaunch && !c.reporting {
+		// SLS's nodes hear of a kill in the reply to one heartbeat, and report it on the next.
+		if c.reporting = true; cause == scheduler.Preempted && a.job.Pacing == workloads.SLS {
+			r.report(&c.node.stopping, c)
+		} else {
+			r.report(&c.node.done, c)
+		}
+	}
+	if c == a.master {
+		r.lostMasters = append(r.lostMasters, a)
+		return
+	}
+	a.news = append(a.news, c)
+	r.wake(a, r.now())
+}
+
+// runTask starts the time of a launched container's task.
+func (r *run) runTask(c *container) {
+	if c.ended || !c.node.up {
+		return
+	}
+	c.running = true
+	r.taskMB.Increase(c.size.MB)
+	duration := c.batch.duration()
+	if duration == workloads.Forever {
+		return
+	}
+	end := r.now() + duration
+	if c.app.job.Pacing == workloads.WholeLife && !c.batch.lane.stage.parks() {
+		// Ending half an interval early makes the node's nearest heartbeat report it, and not the next one.
+		end = c.allocatedAt + duration - r.NodeInterval/2
+	}
+	r.schedule(end, taskEnds, c.serial, c)
+	r.expectActivity(end)
+}
+
+func (r *run) stopTask(c *container) {
+	if c.running {
+		c.running = false
+		r.taskMB.Decrease(c.size.MB)
+	}
+}
+
+func (r *run) endTask(c *container) {
+	if c.running {
+		r.stopTask(c)
+		c.reporting = true
+		r.report(&c.node.done, c)
+		r.expectChange(r.now())
+	}
+}

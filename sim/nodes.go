@@ -1,0 +1,176 @@
+package sim
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"yarnsim/clock"
+	"yarnsim/scheduler"
+	"yarnsim/workloads"
+)
+
+// node is a machine, whether or not it is in the cluster now.
+type node struct {
+	name, rack, label string
+	size              scheduler.Resource
+	id                scheduler.NodeID
+	slot              int
+	phase             time.Duration
+
+	// A node that is registered and not up has crashed, and awaits expiresAt.
+	registered, up bool
+	expiresAt      time.Duration
+
+	// launched and done are for its next report. Stopping holds kills that it has yet to be told of.
+	launched, done, stopping []*container
+}
+
+// cluster is every node that the run will ever have.
+type cluster struct {
+	ring
+	nodeNamed map[string]*node
+	// nodeByID is by the scheduler's numbers.
+	nodeByID   []*node
+	registered int
+	total      scheduler.Resource
+}
+
+func (r *run) resourceOf(size workloads.Size) (scheduler.Resource, error) {
+	resource := scheduler.Resource{MB: size.MB, VCores: size.VCores}
+	if len(size.Further) == 0 {
+		return resource, nil
+	}
+	for _, name := range slices.Sorted(maps.Keys(size.Further)) {
+		index, known := r.traits.Types.Index(name)
+		if known {
+			resource = resource.With(index, size.Further[name])
+		} else if size.Further[name] != 0 {
+			return resource, fmt.Errorf("resource type %s is not in yarn.resource-types", name)
+		}
+	}
+	return resource, nil
+}
+
+func (r *run) buildCluster() error {
+	r.nodeNamed = map[string]*node{}
+	if err := r.enrol(r.Nodes); err != nil {
+		return err
+	}
+	if len(r.nodeNamed) < len(r.Nodes) {
+		return fmt.Errorf("two nodes have the same name")
+	}
+	for _, event := range r.Events {
+		if event.Action == AddNodes || event.Action == ResizeNodes {
+			if err := r.enrol(event.Nodes); err != nil {
+				return err
+			}
+		}
+	}
+	slices.SortStableFunc(r.slots, func(a, b *node) int { return cmp.Compare(a.phase, b.phase) })
+	r.phases, r.flags = make([]time.Duration, len(r.slots)), make([]uint8, len(r.slots))
+	for slot, n := range r.slots {
+		n.slot, r.phases[slot] = slot, n.phase
+	}
+	for _, spec := range r.Nodes {
+		r.addNode(spec)
+	}
+	r.nodesChanged()
+	r.triggerUpdate()
+	r.initialNodes, r.initialSize = r.registered, r.total
+	return nil
+}
+
+// enrol spreads the phases of the nodes not seen before evenly over the interval, in an order drawn from the seed.
+// Nodes that join later leave the phases of the others as they were.
+func (r *run) enrol(specs []Node) error {
+	var fresh []*node
+	for _, spec := range specs {
+		if err := spec.Size.Validate(); err != nil {
+			return fmt.Errorf("node %s has %w", spec.Name, err)
+		}
+		if _, err := r.resourceOf(spec.Size); err != nil {
+			return fmt.Errorf("node %s: %w", spec.Name, err)
+		}
+		if r.nodeNamed[spec.Name] == nil {
+			r.nodeNamed[spec.Name] = &node{name: spec.Name, rack: cmp.Or(spec.Rack, "/default-rack")}
+			fresh = append(fresh, r.nodeNamed[spec.Name])
+		}
+	}
+	if len(fresh) == 0 {
+		return nil
+	}
+	random := clock.Stream(r.Seed, "heartbeat phases", fresh[0].name)
+	gap := max(r.NodeInterval/time.Duration(len(fresh)), 1)
+	offset := time.Duration(random.Float64() * float64(gap))
+	for place, i := range random.Perm(len(fresh)) {
+		fresh[i].phase = (offset + time.Duration(place)*gap) % r.NodeInterval
+	}
+	r.slots = append(r.slots, fresh...)
+	return nil
+}
+
+func (r *run) addNode(spec Node) {
+	n := r.nodeNamed[spec.Name]
+	if n.registered {
+		r.removeNode(n) // A node that restarts has lost its containers.
+	}
+	n.size, _ = r.resourceOf(spec.Size) // enrol has checked it.
+	n.rack, n.label = cmp.Or(spec.Rack, n.rack), spec.Label
+	n.id = r.scheduler.AddNode(scheduler.Node{Name: n.name, Rack: n.rack, Size: n.size, Label: n.label})
+	r.nodeByID = append(r.nodeByID, n)
+	n.registered, n.up, r.flags[n.slot] = true, true, nodeUp
+	r.registered, r.total = r.registered+1, r.total.Add(n.size)
+	r.applyDecisions()
+}
+
+func (r *run) removeNode(n *node) {
+	n.registered, n.up = false, false
+	r.registered, r.total = r.registered-1, r.total.Sub(n.size)
+	r.scheduler.RemoveNode(n.id)
+	r.applyDecisions()
+	n.launched, n.done, n.stopping, r.flags[n.slot] = nil, nil, nil, 0
+}
+
+func (r *run) resizeNode(n *node, size workloads.Size) {
+	r.total = r.total.Sub(n.size)
+	n.size, _ = r.resourceOf(size)
+	r.total = r.total.Add(n.size)
+	r.scheduler.ResizeNode(n.id, n.size)
+	r.applyDecisions()
+}
+
+// crashNode stops all that runs on a node, and tells nobody.
+func (r *run) crashNode(n *node) {
+	n.up, n.expiresAt = false, r.now()+r.NodeExpiry
+	r.flags[n.slot] &^= nodeUp
+	r.schedule(n.expiresAt, nodeExpires, uint64(n.slot), n)
+	r.expectActivity(n.expiresAt)
+	for _, a := range r.apps {
+		for _, c := range a.containers {
+			if c.node == n {
+				r.stopTask(c)
+			}
+		}
+		if a.master != nil && a.master.node == n {
+			r.silenceMaster(a)
+		}
+	}
+}
+
+func (r *run) expire(n *node) {
+	if n.registered && !n.up && n.expiresAt == r.now() {
+		r.removeNode(n)
+		r.nodesChanged()
+		r.triggerUpdate()
+	}
+}
+
+func (r *run) nodesChanged() {
+	r.clusterMB.Set(r.total.MB)
+	r.clusterVCores.Set(r.total.VCores)
+	r.syncQueues()
+	r.expectActivity(r.now())
+}

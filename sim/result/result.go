@@ -1,0 +1,151 @@
+// Package result holds what a run found, its versioned JSON form, and the names of its metrics.
+// It knows nothing of the engine.
+package result
+
+// Result is everything that a run found.
+type Result struct {
+	Summary
+	// Apps is in the trace's order.
+	Apps     []App
+	Timeline Timeline
+}
+
+// Version is the format version of summary.json.
+const Version = 1
+
+// Summary is the part of a result whose size does not grow with the trace. It is what summary.json holds.
+type Summary struct {
+	Version   int    `json:"format_version"`
+	Scheduler string `json:"scheduler"`
+	// Timing is "model" or "host".
+	Timing string `json:"timing"`
+	Seed   uint64 `json:"seed"`
+	// Trace is a digest of the jobs as they were read, before any shaping.
+	Trace string `json:"trace,omitempty"`
+
+	// Nodes and Cluster are as at the start.
+	Nodes             int    `json:"nodes"`
+	Cluster           Amount `json:"cluster"`
+	MinimumAllocation Amount `json:"minimum_allocation"`
+	MaximumAllocation Amount `json:"maximum_allocation"`
+
+	// StartMs and EndMs bound the measured window.
+	StartMs int64 `json:"start_ms"`
+	EndMs   int64 `json:"end_ms"`
+	// MakespanMs runs from the first submission to the last end, among the measured apps that ended by themselves.
+	MakespanMs int64 `json:"makespan_ms"`
+	// Utilization is the memory allocated, and TaskUtilization the memory of running tasks, over the cluster's.
+	Utilization      float64 `json:"utilization"`
+	VCoreUtilization float64 `json:"vcore_utilization"`
+	TaskUtilization  float64 `json:"task_utilization"`
+	// SchedulerBusy is the share of time spent in operations. Above 1, a real scheduler would fall behind.
+	SchedulerBusy float64 `json:"scheduler_busy"`
+
+	// Queues is by path, so the root comes first. A parent covers everything below it.
+	Queues []Queue `json:"queues"`
+	Ops    []Op    `json:"ops"`
+
+	// Assumptions says what was chosen because no input gave it, and Warnings what the reader should check.
+	Assumptions []string `json:"assumptions,omitempty"`
+	Warnings    []string `json:"warnings,omitempty"`
+}
+
+// Amount is memory and vcores.
+type Amount struct {
+	MB     int64 `json:"mb"`
+	VCores int64 `json:"vcores"`
+}
+
+// Queue is one queue over the measured window. An app counts in the queue in which it ended.
+type Queue struct {
+	Path string `json:"queue"`
+	Leaf bool   `json:"leaf"`
+
+	// Apps is the sum of the six counts that follow.
+	Apps     int64 `json:"apps"`
+	Finished int64 `json:"finished"`
+	Rejected int64 `json:"rejected"`
+	Failed   int64 `json:"failed"`
+	Killed   int64 `json:"killed"`
+	Stuck    int64 `json:"stuck"`
+	CutOff   int64 `json:"cut_off"`
+
+	Containers         int64 `json:"containers"`
+	Preempted          int64 `json:"preempted"`
+	MBSeconds          int64 `json:"mb_seconds"`
+	PreemptedMBSeconds int64 `json:"preempted_mb_seconds"`
+
+	// UsedCapacity and AbsoluteUsedCapacity are means over time, in which 1 is all.
+	UsedCapacity         float64 `json:"used_capacity"`
+	AbsoluteUsedCapacity float64 `json:"absolute_used_capacity"`
+	// Fairness is how much the queue held of the memory that it both wanted and was due by its fair share.
+	Fairness float64 `json:"fairness"`
+
+	AppWait       Distribution `json:"app_wait_ms"`
+	AppRuntime    Distribution `json:"app_runtime_ms"`
+	ContainerWait Distribution `json:"container_wait_ms"`
+	// Recorded is nil unless the trace says how apps of this queue really fared.
+	Recorded *Recorded `json:"recorded,omitempty"`
+}
+
+// Recorded sets what the real cluster did beside what the simulation did with the same apps.
+type Recorded struct {
+	AppWait          Distribution `json:"app_wait_ms"`
+	SimulatedWait    Distribution `json:"simulated_app_wait_ms"`
+	AppRuntime       Distribution `json:"app_runtime_ms"`
+	SimulatedRuntime Distribution `json:"simulated_app_runtime_ms"`
+}
+
+// Op is the durations of one operation.
+type Op struct {
+	Name     string       `json:"op"`
+	Duration Distribution `json:"duration_us"`
+}
+
+// Distribution sums up values. With a Count of 0 the rest is 0, and means nothing.
+type Distribution struct {
+	Count int64   `json:"count"`
+	Mean  float64 `json:"mean"`
+	Stdev float64 `json:"stdev"`
+	Min   float64 `json:"min"`
+	P50   float64 `json:"p50"`
+	P95   float64 `json:"p95"`
+	P99   float64 `json:"p99"`
+	Max   float64 `json:"max"`
+}
+
+// State is how an app ended.
+type State string
+
+// The states. Every app ends in exactly one.
+const (
+	Finished State = "finished"
+	Rejected State = "rejected"
+	Failed   State = "failed"
+	Killed   State = "killed"
+	Stuck    State = "stuck"
+)
+
+// Never stands for a time that did not come, or is not known.
+const Never = -1
+
+// App is one app's row.
+type App struct {
+	ID, User, Queue string
+	State           State
+	// CutOff marks an app that is Killed only in that the run ended before it did.
+	CutOff bool
+	// Detail says why an app did not finish.
+	Detail string
+	// WaitReason is what held a stuck app back.
+	WaitReason string
+
+	// StartMs is when its first master was allocated.
+	SubmitMs, StartMs, FinishMs int64
+	// Containers counts all that were allocated to it, masters and unused ones too.
+	Containers, Preempted         int32
+	Attempts                      int32
+	MBSeconds, PreemptedMBSeconds int64
+
+	RecordedWaitMs, RecordedRuntimeMs int64
+}

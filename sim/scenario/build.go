@@ -1,0 +1,208 @@
+package scenario
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"time"
+
+	"yarnsim/internal/units"
+	"yarnsim/scheduler"
+	"yarnsim/sim"
+	"yarnsim/workloads"
+	"yarnsim/workloads/trace"
+)
+
+// builder reads what one Spec names.
+type builder struct {
+	*Library
+	spec Spec
+	kind kind
+	seed uint64
+	// err keeps the first fault of the methods that return none.
+	err error
+
+	confFolder    string
+	hasSiteFile   bool
+	properties    scheduler.Properties
+	schedulerFile *scheduler.File
+	queueSettings []scheduler.QueueSetting
+	furtherTypes  []string
+	// overridden holds the properties given with "set", and asked those that something has read.
+	overridden []string
+	asked      map[string]bool
+
+	nodeNamed      map[string]sim.Node
+	nodeOrder      []string
+	lastNodeNumber int
+
+	trace                 *trace.Trace
+	assumptions, warnings []string
+	folders               []string
+}
+
+// Library builds scenarios, and reads each trace only once however many of them use it. It is for one goroutine;
+// the scenarios that it builds can run on many.
+type Library struct {
+	stdin  io.Reader
+	traces []*openTrace
+}
+
+// NewLibrary returns a Library that reads stdin for the path "-". The caller closes it.
+func NewLibrary(stdin io.Reader) *Library { return &Library{stdin: stdin} }
+
+// Close removes the traces' temporary files. Scenarios cannot run after it.
+func (l *Library) Close() error {
+	var errs []error
+	for _, open := range l.traces {
+		errs = append(errs, open.Close())
+	}
+	return errors.Join(errs...)
+}
+
+func (l *Library) newBuilder(spec Spec) *builder {
+	return &builder{Library: l, spec: spec, asked: map[string]bool{}, nodeNamed: map[string]sim.Node{}}
+}
+
+func (b *builder) warn(message string) {
+	if !slices.Contains(b.warnings, message) {
+		b.warnings = append(b.warnings, message)
+	}
+}
+
+func (b *builder) assume(what string) {
+	if !slices.Contains(b.assumptions, what) {
+		b.assumptions = append(b.assumptions, what)
+	}
+}
+
+// notePath remembers the folder of an input, which a result must not name.
+func (b *builder) notePath(path string) {
+	if folder := filepath.Dir(path) + string(filepath.Separator); filepath.Dir(path) != "." && len(folder) > 1 {
+		b.folders = append(b.folders, folder)
+	}
+}
+
+// Build reads and checks everything that a scenario names.
+func (l *Library) Build(spec Spec) (*Scenario, error) {
+	b := l.newBuilder(spec)
+	if err := b.readConfiguration(); err != nil {
+		return nil, err
+	}
+	config := sim.Config{Scheduler: b.kind.factory, Seed: b.seed, Warmup: b.duration("warmup"), Until: b.duration("until")}
+	b.readIntervals(&config)
+	nodes, err := b.readNodes(spec.values["nodes"])
+	if err = firstOf(b.err, err); err != nil {
+		return nil, err
+	}
+	if config.Jobs, err = b.openJobs(); err != nil {
+		return nil, err
+	}
+	if config.Nodes = nodes; len(nodes) == 0 {
+		if config.Nodes, err = b.guessNodes(); err != nil {
+			return nil, err
+		}
+	}
+	b.liftContainerLimit(config.Nodes)
+	config.SchedulerConfig = b.schedulerConfig()
+	if config.Events, err = b.buildEvents(config.SchedulerConfig); firstOf(b.err, err) != nil {
+		return nil, firstOf(b.err, err)
+	}
+	b.warnOfUnusedSettings()
+	return &Scenario{
+		Config: config, Jobs: int(b.trace.Jobs), Assumptions: b.assumptions, Warnings: b.warnings,
+		kind: b.kind, digest: b.trace.Digest, folders: b.folders,
+	}, nil
+}
+
+func firstOf(errs ...error) error {
+	if index := slices.IndexFunc(errs, func(err error) bool { return err != nil }); index >= 0 {
+		return errs[index]
+	}
+	return nil
+}
+
+func (b *builder) schedulerConfig() scheduler.Config {
+	return scheduler.Config{Properties: b.properties, File: b.schedulerFile, QueueSettings: b.queueSettings, Lenient: true}
+}
+
+func (b *builder) readProperties() (err error) {
+	for _, values := range b.spec.values {
+		for _, v := range values {
+			b.notePath(v.place.File)
+		}
+	}
+	for _, event := range b.spec.events {
+		b.notePath(event.place.File)
+	}
+	if seed, given := b.spec.one("seed"); given {
+		if b.seed, err = strconv.ParseUint(seed.text, 10, 64); err != nil {
+			return seed.errorf("the seed %q is not a whole number from 0 up", seed.text)
+		}
+	}
+	if err := b.readConf(); err != nil {
+		return err
+	}
+	b.properties, b.queueSettings, err = b.splitSettings(b.spec.values["set"], b.properties)
+	return err
+}
+
+func (b *builder) readConfiguration() error {
+	for _, step := range []func() error{b.readProperties, b.chooseScheduler, b.findSchedulerFile} {
+		if err := step(); err != nil {
+			return err
+		}
+	}
+	started, err := b.trial(b.schedulerConfig())
+	if err == nil {
+		b.furtherTypes = started.Traits().Types[2:]
+	}
+	return err
+}
+
+func (b *builder) duration(option string) time.Duration {
+	given, isGiven := b.spec.one(option)
+	if !isGiven {
+		return 0
+	}
+	d, err := units.ParseDuration(given.text, 0)
+	if err != nil {
+		b.err = firstOf(b.err, given.errorf("%w", err))
+	}
+	return d
+}
+
+func (b *builder) readIntervals(config *sim.Config) {
+	millis := func(keys ...string) time.Duration { return time.Duration(b.number(0, 1, keys...)) * time.Millisecond }
+	config.NodeInterval = millis("yarn.sls.nm.heartbeat.interval.ms", "yarn.resourcemanager.nodemanagers.heartbeat-interval-ms")
+	config.MasterInterval = millis("yarn.sls.am.heartbeat.interval.ms", "yarn.app.mapreduce.am.scheduler.heartbeat.interval-ms")
+	config.NodeExpiry = millis("yarn.nm.liveness-monitor.expiry-interval-ms")
+	config.MaxAttempts = int(b.number(0, 1, "yarn.resourcemanager.am.max-attempts"))
+	if until, given := b.spec.one("until"); given && config.Until <= config.Warmup {
+		b.err = firstOf(b.err, until.errorf("the run would end at %v, before anything is measured", config.Until))
+	}
+}
+
+// liftContainerLimit spares a scenario without site files from Hadoop's default limit of 8 GB and 4 vcores,
+// which no cluster with larger nodes keeps.
+func (b *builder) liftContainerLimit(nodes []sim.Node) {
+	if b.hasSiteFile {
+		return
+	}
+	var largest workloads.Size
+	for _, node := range nodes {
+		largest.MB, largest.VCores = max(largest.MB, node.Size.MB), max(largest.VCores, node.Size.VCores)
+	}
+	lift := func(suffix string, amount, stock int64) {
+		key := "yarn.scheduler.maximum-allocation-" + suffix
+		if _, set := b.properties.Get(key); !set && amount > stock {
+			b.properties = b.properties.With(key, fmt.Sprint(amount), "the default")
+			b.assume("no yarn-site.xml was given, so Hadoop's defaults hold, but a container may be as large as a node")
+		}
+	}
+	lift("mb", largest.MB, 8192)
+	lift("vcores", largest.VCores, 4)
+}

@@ -1,0 +1,185 @@
+package scenario
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"yarnsim/clock"
+	"yarnsim/internal/input"
+	"yarnsim/internal/units"
+	"yarnsim/scheduler"
+	"yarnsim/sim"
+)
+
+// eventSpec is one entry under events, as written.
+type eventSpec struct {
+	place   input.Place
+	action  string
+	at      value
+	subject []value
+	// to is the new size or queue, and settings the overrides of a reload.
+	to       value
+	settings []value
+}
+
+// eventActions declares each action, and whether it takes "to".
+var eventActions = map[string]struct {
+	action  sim.Action
+	needsTo bool
+}{
+	"add-nodes": {sim.AddNodes, false}, "restore-nodes": {sim.AddNodes, false}, "remove-nodes": {sim.RemoveNodes, false},
+	"crash-nodes": {sim.CrashNodes, false}, "resize-nodes": {sim.ResizeNodes, true},
+	"reload": {sim.Reload, false}, "set": {sim.Reload, false},
+	"move": {sim.MoveApp, true}, "kill": {sim.KillApp, false}, "fail-master": {sim.FailMaster, false},
+}
+
+func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }
+
+func (r *yamlReader) readEvents(list *yaml.Node) []eventSpec {
+	var events []eventSpec
+	actions := strings.Join(sortedKeys(eventActions), ", ")
+	for _, item := range items(list) {
+		event := eventSpec{place: r.placeOf(item)}
+		r.each(item, "an event", func(key, content *yaml.Node) {
+			_, isAction := eventActions[keyName(key)]
+			switch name := keyName(key); {
+			case name == "at":
+				event.at = r.scalar(content, name)
+			case name == "to":
+				event.to = r.scalar(content, name)
+			case !isAction:
+				r.fail(key, "an event has no key %q; there are at, to, %s", key.Value, actions)
+			case event.action != "":
+				r.fail(key, "an event does one thing; start another with a dash for %s", name)
+			case name == "set":
+				event.action, event.settings = name, r.settings(content)
+			default:
+				event.action, event.subject = name, r.list(content, name)
+			}
+		})
+		switch needsTo := eventActions[event.action].needsTo; {
+		case event.at.text == "" || len(event.subject)+len(event.settings) == 0:
+			r.fail(item, "an event needs at, and one of %s", actions)
+		case needsTo && event.to.text == "":
+			r.fail(item, "%s needs to", event.action)
+		case !needsTo && event.to.text != "":
+			r.fail(item, "%s takes no to", event.action)
+		}
+		events = append(events, event)
+	}
+	return events
+}
+
+// buildEvents goes in order of time, since each reload builds on the one before, and nodes on those added earlier.
+func (b *builder) buildEvents(config scheduler.Config) ([]sim.Event, error) {
+	type timed struct {
+		eventSpec
+		sim.Event
+	}
+	var all []timed
+	for _, spec := range b.spec.events {
+		at, err := units.ParseDuration(spec.at.text, 0)
+		if err != nil {
+			return nil, spec.at.errorf("%w", err)
+		}
+		all = append(all, timed{spec, sim.Event{At: at, Action: eventActions[spec.action].action, Source: spec.place.String()}})
+	}
+	slices.SortStableFunc(all, func(a, b timed) int { return cmp.Compare(a.At, b.At) })
+	var events []sim.Event
+	for _, each := range all {
+		var err error
+		switch each.Action {
+		case sim.Reload:
+			config, err = b.reloaded(config, each.eventSpec)
+			each.Config = config
+			events = append(events, each.Event)
+		case sim.MoveApp, sim.KillApp, sim.FailMaster:
+			for _, job := range each.subject {
+				each.Job, each.Queue = job.text, each.to.text
+				events = append(events, each.Event)
+			}
+		default:
+			each.Nodes, err = b.nodesOfEvent(each.eventSpec)
+			events = append(events, each.Event)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return events, nil
+}
+
+func (b *builder) reloaded(config scheduler.Config, spec eventSpec) (scheduler.Config, error) {
+	for _, name := range spec.subject {
+		file, err := b.readFile(name.path())
+		if err != nil {
+			return config, name.errorf("%w", err)
+		}
+		config.File, config.QueueSettings = &file, nil
+	}
+	for _, setting := range spec.settings {
+		if key, _, _ := strings.Cut(setting.text, "="); !b.kind.owns(strings.TrimSpace(key)) {
+			return config, setting.errorf("a reload reads only %s, and %s is no setting of that file", b.kind.fileName, key)
+		}
+	}
+	_, settings, err := b.splitSettings(spec.settings, config.Properties)
+	if err != nil {
+		return config, err
+	}
+	config.QueueSettings = append(slices.Clone(config.QueueSettings), settings...)
+	_, err = b.trial(config)
+	return config, err
+}
+
+// trial starts a scheduler, so that faults and warnings come before any run.
+func (b *builder) trial(config scheduler.Config) (scheduler.Scheduler, error) {
+	config.Warn = b.warn
+	return b.kind.factory(config, &clock.Fake{}, scheduler.NoProbe{})
+}
+
+func (b *builder) nodesOfEvent(spec eventSpec) ([]sim.Node, error) {
+	if spec.action == "add-nodes" {
+		return b.readNodes(spec.subject)
+	}
+	nodes, err := b.selectNodes(spec.subject)
+	if err != nil || spec.to.text == "" {
+		return nodes, err
+	}
+	size, err := parseSize(spec.to.text)
+	if err == nil {
+		err = b.checkTypes(size)
+	}
+	if err != nil {
+		return nil, spec.to.errorf("%w", err)
+	}
+	for i := range nodes {
+		nodes[i].Size = size
+		b.nodeNamed[nodes[i].Name] = nodes[i]
+	}
+	return nodes, nil
+}
+
+// selectNodes takes the names of nodes, and of racks with their slash.
+func (b *builder) selectNodes(names []value) ([]sim.Node, error) {
+	var nodes []sim.Node
+	for _, name := range names {
+		if node, known := b.nodeNamed[name.text]; known {
+			nodes = append(nodes, node)
+			continue
+		}
+		before := len(nodes)
+		for _, candidate := range b.nodeOrder {
+			if node := b.nodeNamed[candidate]; node.Rack == rackPath(name.text) {
+				nodes = append(nodes, node)
+			}
+		}
+		if first := b.nodeNamed[b.nodeOrder[0]]; len(nodes) == before {
+			return nil, name.errorf("the cluster has no node or rack %q; its first node is %s, in %s", name.text, first.Name, first.Rack)
+		}
+	}
+	return nodes, nil
+}

@@ -1,0 +1,178 @@
+package scenario
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"yarnsim/internal/input"
+)
+
+// Version is the format version of scenario files.
+const Version = 1
+
+// FileName is the scenario file that init writes, and that stands for its folder.
+const FileName = "scenario.yaml"
+
+var yamlErrorPattern = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
+
+// Load reads a scenario file, or the scenario.yaml of a folder. Paths in it start from its own folder.
+func Load(path string) (Spec, error) {
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		path = filepath.Join(path, FileName)
+	}
+	text, err := input.ReadSettings(path)
+	if err != nil {
+		return Spec{}, err
+	}
+	return parse(path, text)
+}
+
+func parse(path string, text []byte) (Spec, error) {
+	var document, second yaml.Node
+	decoder := yaml.NewDecoder(bytes.NewReader(text))
+	if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+		return Spec{}, input.Place{File: path}.Errorf("the file is empty")
+	} else if err != nil {
+		place := input.Place{File: path, Line: 1}
+		if match := yamlErrorPattern.FindStringSubmatch(err.Error()); match != nil && match[1] != "" {
+			place.Line, _ = strconv.Atoi(match[1]) // The pattern admits only digits.
+		}
+		return Spec{}, place.Errorf("malformed YAML: %s", yamlErrorPattern.ReplaceAllString(err.Error(), ""))
+	}
+	r := &yamlReader{path: path}
+	spec := r.readSpec(document.Content[0], Spec{})
+	if err := decoder.Decode(&second); !errors.Is(err, io.EOF) && r.err == nil {
+		return Spec{}, input.Place{File: path, Line: second.Line}.Errorf("a scenario is one JSON or YAML document; is this a trace? Give that with --trace")
+	}
+	return spec, r.err
+}
+
+// yamlReader walks a document, and keeps the first fault.
+type yamlReader struct {
+	path string
+	err  error
+}
+
+func (r *yamlReader) placeOf(node *yaml.Node) input.Place {
+	return input.Place{File: r.path, Line: node.Line}
+}
+
+func (r *yamlReader) fail(node *yaml.Node, format string, args ...any) {
+	if r.err == nil {
+		r.err = r.placeOf(node).Errorf(format, args...)
+	}
+}
+
+func resolved(node *yaml.Node) *yaml.Node {
+	if node.Kind == yaml.AliasNode {
+		return node.Alias
+	}
+	return node
+}
+
+func isNull(node *yaml.Node) bool { return resolved(node).Tag == "!!null" }
+
+// each visits the entries of a mapping in order.
+func (r *yamlReader) each(mapping *yaml.Node, what string, visit func(key, content *yaml.Node)) {
+	if mapping = resolved(mapping); mapping.Kind != yaml.MappingNode && !isNull(mapping) {
+		r.fail(mapping, "%s must be lines of KEY: VALUE", what)
+	}
+	seen := map[string]bool{}
+	for i := 0; i+1 < len(mapping.Content) && r.err == nil; i += 2 {
+		key := mapping.Content[i]
+		if seen[key.Value] {
+			r.fail(key, "%s is given twice", key.Value)
+		}
+		seen[key.Value] = true
+		visit(key, resolved(mapping.Content[i+1]))
+	}
+}
+
+// keyName lets a key be written in any case, and with _ for -.
+func keyName(key *yaml.Node) string { return strings.ReplaceAll(strings.ToLower(key.Value), "_", "-") }
+
+func (r *yamlReader) scalar(node *yaml.Node, name string) value {
+	if node = resolved(node); node.Kind != yaml.ScalarNode || isNull(node) {
+		r.fail(node, "%s must be a single value", name)
+	}
+	return value{text: node.Value, place: r.placeOf(node), folder: filepath.Dir(r.path)}
+}
+
+// items returns the entries of a list, or a lone entry as a list of one.
+func items(node *yaml.Node) []*yaml.Node {
+	switch {
+	case isNull(node):
+		return nil
+	case node.Kind == yaml.SequenceNode:
+		return node.Content
+	}
+	return []*yaml.Node{node}
+}
+
+func (r *yamlReader) list(node *yaml.Node, name string) []value {
+	var values []value
+	for _, item := range items(node) {
+		values = append(values, r.scalar(item, "each entry of "+name))
+	}
+	return values
+}
+
+// settings takes KEY: VALUE lines, or a list of KEY=VALUE.
+func (r *yamlReader) settings(node *yaml.Node) []value {
+	if node.Kind != yaml.MappingNode {
+		return r.list(node, "set")
+	}
+	var values []value
+	r.each(node, "set", func(key, content *yaml.Node) {
+		setting := r.scalar(content, key.Value)
+		setting.text = key.Value + "=" + setting.text
+		values = append(values, setting)
+	})
+	return values
+}
+
+func (r *yamlReader) readSpec(mapping *yaml.Node, spec Spec) Spec {
+	r.each(mapping, "a scenario", func(key, content *yaml.Node) {
+		switch option, known := optionNamed(keyName(key)); {
+		case keyName(key) == "version":
+			if version := r.scalar(content, "version").text; version != strconv.Itoa(Version) {
+				r.fail(content, "this is a scenario of version %s, and this yarnsim reads version %d", version, Version)
+			}
+		case keyName(key) == "events":
+			spec.events = r.readEvents(content)
+		case !known:
+			r.fail(key, "a scenario has no key %q; there are %s", key.Value, strings.Join(scenarioKeys(), ", "))
+		case option.Name == "set":
+			spec = spec.with(option.Name, r.settings(content))
+		case option.Many:
+			spec = spec.with(option.Name, r.list(content, option.Name))
+		default:
+			spec = spec.with(option.Name, []value{r.scalar(content, option.Name)})
+		}
+	})
+	return spec
+}
+
+func scenarioKeys() []string {
+	keys := []string{"version"}
+	for _, option := range Options() {
+		keys = append(keys, option.Name)
+	}
+	return append(keys, "events")
+}
+
+// path returns the value as a path from the working directory.
+func (v value) path() string {
+	if v.text == "-" || filepath.IsAbs(v.text) {
+		return v.text
+	}
+	return filepath.Join(v.folder, v.text)
+}

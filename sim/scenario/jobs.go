@@ -1,0 +1,87 @@
+package scenario
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"yarnsim/workloads"
+	"yarnsim/workloads/trace"
+)
+
+// openTrace is a trace, with all that went into reading it.
+type openTrace struct {
+	*trace.Trace
+	// identity spells the paths and options, and settings holds what the readers looked up.
+	identity string
+	settings map[string]string
+	seed     uint64
+}
+
+func (b *builder) setting(key string) string {
+	b.asked[key] = true
+	text, _ := b.properties.Get(key)
+	return text
+}
+
+func (b *builder) canReuse(open *openTrace, identity string) bool {
+	for key, text := range open.settings {
+		if b.setting(key) != text {
+			return false
+		}
+	}
+	return open.identity == identity && (open.seed == b.seed || !open.Seeded)
+}
+
+func (b *builder) openTrace() error {
+	var paths []string
+	for _, given := range b.spec.values["trace"] {
+		paths = append(paths, given.path())
+		b.notePath(given.path())
+	}
+	if len(paths) == 0 {
+		return errors.New("there are no jobs to run: give --trace, or a scenario file (`yarnsim init DIR` writes one)")
+	}
+	size := func(memoryKey, vcoresKey string) workloads.Size {
+		return workloads.Size{MB: b.number(0, 1, memoryKey), VCores: b.number(0, 1, vcoresKey)}
+	}
+	options := trace.Options{
+		Task:   size("yarn.sls.container.memory.mb", "yarn.sls.container.vcores"),
+		Master: size("yarn.sls.am.container.memory", "yarn.sls.am.container.vcores"),
+		Seed:   b.seed, FurtherTypes: b.furtherTypes, Stdin: b.stdin,
+	}
+	if b.err != nil {
+		return b.err
+	}
+	identity := fmt.Sprintf("%q %v %v %q", paths, options.Task, options.Master, options.FurtherTypes)
+	if index := slices.IndexFunc(b.traces, func(open *openTrace) bool { return b.canReuse(open, identity) }); index >= 0 {
+		b.trace = b.traces[index].Trace
+		return nil
+	}
+	open := &openTrace{identity: identity, settings: map[string]string{}, seed: b.seed}
+	options.Setting = func(key string) (string, string, bool) {
+		open.settings[key] = b.setting(key)
+		return open.settings[key], placeOf(b.properties, key).String(), open.settings[key] != ""
+	}
+	var err error
+	if open.Trace, err = trace.Open(paths, options); err == nil {
+		b.traces, b.trace = append(b.traces, open), open.Trace
+	}
+	return err
+}
+
+func (b *builder) openJobs() (workloads.Jobs, error) {
+	if err := b.openTrace(); err != nil {
+		return nil, err
+	}
+	for _, estimate := range b.trace.Estimates {
+		b.assume(estimate)
+	}
+	for _, warning := range b.trace.Warnings {
+		b.warn(warning)
+	}
+	for _, skipped := range b.trace.Skipped {
+		b.warn(skipped.String())
+	}
+	return b.trace.All(), nil
+}

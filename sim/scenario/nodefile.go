@@ -1,0 +1,114 @@
+package scenario
+
+import (
+	"math"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"yarnsim/internal/input"
+	"yarnsim/internal/jsonrecords"
+	"yarnsim/sim"
+	"yarnsim/workloads"
+)
+
+// nodeReader reads one record of a node file: a rack of SLS, or a whole Rumen topology.
+type nodeReader struct {
+	*jsonrecords.Record
+	*builder
+	nodes []sim.Node
+}
+
+func (b *builder) readNodeFile(spec value) ([]sim.Node, error) {
+	r := &nodeReader{builder: b}
+	b.notePath(spec.path())
+	err := input.Walk(spec.path(), b.stdin, func(file input.File) error { return jsonrecords.Each(file, r.read) })
+	if err == nil && len(r.nodes) == 0 {
+		err = input.Place{File: spec.path()}.Errorf("the file holds no node that takes containers")
+	}
+	return r.nodes, err
+}
+
+func (r *nodeReader) read(record *jsonrecords.Record) error {
+	r.Record = record
+	switch fields := jsonrecords.Fields(record.Result); {
+	case len(fields) == 0:
+	case fields["children"].Exists():
+		r.readTopology(fields["children"], "", 0)
+	case fields["nodes"].Exists():
+		r.readRack(r.Text(fields["rack"], "rack", ""), fields["nodes"])
+	default:
+		r.Fail(record.Result, `this is no node file: it has neither "nodes" nor "children"`)
+	}
+	return r.Err
+}
+
+func (r *nodeReader) add(object gjson.Result, node sim.Node) {
+	switch {
+	case node.Name == "":
+		r.Fail(object, "a node has no name")
+	case len(r.nodeNamed) >= maxNodes:
+		r.Fail(object, "there are more nodes than the limit of %d", maxNodes)
+	case !r.register(node):
+		r.Fail(object, "node %s is listed twice", node.Name)
+	}
+	r.nodes = append(r.nodes, node)
+}
+
+func (r *nodeReader) readRack(rack string, list gjson.Result) {
+	for _, object := range r.Objects(list, "nodes") {
+		fields := jsonrecords.Fields(object)
+		if len(fields) == 0 {
+			r.warn(r.PlaceOf(object).Sprintf("skipped an empty node"))
+			continue
+		}
+		node := sim.Node{Name: r.Text(fields["node"], "node", ""), Rack: rackPath(rack), Size: r.slsSize(fields)}
+		if labels := r.Text(fields["labels"], "labels", ""); labels != "" {
+			r.warn(input.Place{File: r.Place.File}.Sprintf("node labels have no effect on the Fair Scheduler"))
+		}
+		r.add(object, node)
+	}
+}
+
+func (r *nodeReader) slsSize(fields map[string]gjson.Result) workloads.Size {
+	size, _ := r.configuredNodeSize()
+	if !fields["memory-mb"].Exists() || !fields["vcores"].Exists() {
+		size = r.defaultNodeSize()
+	}
+	size.MB = r.Within(fields["memory-mb"], "memory-mb", size.MB, 0, math.MaxInt32)
+	size.VCores = r.Within(fields["vcores"], "vcores", size.VCores, 0, math.MaxInt32)
+	used := map[string]bool{"node": true, "labels": true, "memory-mb": true, "vcores": true}
+	for _, name := range r.furtherTypes {
+		key := strings.ToLower(name)
+		if used[key] = true; fields[key].Exists() {
+			if size.Further == nil {
+				size.Further = map[string]int64{}
+			}
+			size.Further[name] = r.Within(fields[key], name, 0, 0, 1<<48)
+		}
+	}
+	for _, key := range sortedKeys(fields) {
+		if !used[key] {
+			r.warn(input.Place{File: r.Place.File}.Sprintf("the key %q of a node has no effect; is it in yarn.resource-types?", key))
+		}
+	}
+	return size
+}
+
+// readTopology takes the leaves of the tree for hosts, and the path to each for its rack.
+func (r *nodeReader) readTopology(children gjson.Result, rack string, depth int) {
+	const deepest = 20
+	if depth > deepest {
+		r.Fail(children, "the topology is deeper than the limit of %d", deepest)
+		return
+	}
+	for _, object := range r.Objects(children, "children") {
+		fields := jsonrecords.Fields(object)
+		name := strings.ReplaceAll(r.Text(fields["name"], "name", ""), `\.`, ".")
+		if below := fields["children"]; below.Get("0").Exists() {
+			r.readTopology(below, rack+"/"+name, depth+1)
+		} else {
+			r.add(object, sim.Node{Name: name, Rack: rackPath(rack), Size: r.defaultNodeSize()})
+		}
+	}
+}

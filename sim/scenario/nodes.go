@@ -1,0 +1,255 @@
+package scenario
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"yarnsim/internal/units"
+	"yarnsim/sim"
+	"yarnsim/workloads"
+)
+
+const (
+	maxNodes     = 1_000_000
+	nodesPerRack = 20
+	sizeHelp     = "write memory and vcores as 65536/16 or 64g/16, and further types as 64g/16,gpu=2"
+)
+
+// shapePattern matches what is meant as a count and a size, and not as the name of a file.
+var shapePattern = regexp.MustCompile(`^\s*([+-]?\d+)\s*(?:[xX*×]\s*(.*))?$`)
+
+func parseSize(text string) (workloads.Size, error) {
+	basic, further, _ := strings.Cut(text, ",")
+	memory, vcores, _ := strings.Cut(basic, "/")
+	var size workloads.Size
+	var mbErr, vcoresErr error
+	size.MB, mbErr = units.ParseMB(memory)
+	size.VCores, vcoresErr = strconv.ParseInt(strings.TrimSpace(vcores), 10, 32)
+	if mbErr != nil || vcoresErr != nil || size.MB < 1 || size.VCores < 1 {
+		return size, fmt.Errorf("%q is not the size of a node; %s", text, sizeHelp)
+	}
+	for part := range strings.FieldsFuncSeq(further, func(r rune) bool { return r == ',' }) {
+		name, amountText, _ := strings.Cut(part, "=")
+		amount, err := strconv.ParseInt(strings.TrimSpace(amountText), 10, 48)
+		if err != nil || amount < 0 {
+			return size, fmt.Errorf("%q is not TYPE=N; %s", part, sizeHelp)
+		}
+		if size.Further == nil {
+			size.Further = map[string]int64{}
+		}
+		size.Further[strings.TrimSpace(name)] = amount
+	}
+	return size, nil
+}
+
+func spellSize(size workloads.Size) string {
+	return units.Memory(size.MB) + " and " + units.Count(size.VCores, "vcore")
+}
+
+// configuredNodeSize returns the size of a node whose own is not given, and whether the configuration sets it.
+func (b *builder) configuredNodeSize() (workloads.Size, bool) {
+	const slsMB, slsVCores = 10240, 10
+	size := workloads.Size{
+		MB:     b.number(0, 1, "yarn.sls.nm.memory.mb", "yarn.nodemanager.resource.memory-mb"),
+		VCores: b.number(0, 1, "yarn.sls.nm.vcores", "yarn.nodemanager.resource.cpu-vcores"),
+	}
+	configured := size.MB > 0
+	if size.MB == 0 {
+		size.MB = slsMB
+	}
+	if size.VCores == 0 {
+		size.VCores = slsVCores
+	}
+	for _, name := range b.furtherTypes {
+		if amount := b.number(0, 0, "yarn.sls.nm."+name); amount > 0 {
+			if size.Further == nil {
+				size.Further = map[string]int64{}
+			}
+			size.Further[name] = amount
+		}
+	}
+	return size, configured
+}
+
+func (b *builder) defaultNodeSize() workloads.Size {
+	size, configured := b.configuredNodeSize()
+	if !configured {
+		b.assume("nodes of unknown size have " + spellSize(size) + ", as in SLS (yarn.sls.nm.memory.mb and .vcores)")
+	}
+	return size
+}
+
+// readNodes takes shapes and node files. Every name is new to the scenario.
+func (b *builder) readNodes(specs []value) ([]sim.Node, error) {
+	var all []sim.Node
+	for _, spec := range specs {
+		nodes, err := b.nodesOf(spec)
+		if err != nil {
+			return nil, err
+		}
+		for _, node := range nodes {
+			if err := b.checkTypes(node.Size); err != nil {
+				return nil, spec.errorf("%w", err)
+			}
+		}
+		all = append(all, nodes...)
+	}
+	return all, nil
+}
+
+func (b *builder) checkTypes(size workloads.Size) error {
+	known := 0
+	for _, name := range b.furtherTypes {
+		if _, has := size.Further[name]; has {
+			known++
+		}
+	}
+	if known < len(size.Further) {
+		return errors.New("a node has a resource type that yarn.resource-types does not list; declare it in resource-types.xml or with --set")
+	}
+	return nil
+}
+
+func (b *builder) nodesOf(spec value) ([]sim.Node, error) {
+	match := shapePattern.FindStringSubmatch(spec.text)
+	if match == nil {
+		return b.readNodeFile(spec)
+	}
+	count, err := strconv.Atoi(match[1])
+	if err != nil || count < 1 || count > maxNodes-len(b.nodeNamed) {
+		return nil, spec.errorf("%q has %s nodes; a cluster has from 1 to %d", spec.text, match[1], maxNodes)
+	}
+	if match[2] == "" {
+		return b.newNodes(count, b.defaultNodeSize()), nil
+	}
+	size, err := parseSize(match[2])
+	if err != nil {
+		return nil, spec.errorf("%w", err)
+	}
+	return b.newNodes(count, size), nil
+}
+
+// newNodes names nodes node1, node2 and so on, in racks /rack1, /rack2 and so on.
+func (b *builder) newNodes(count int, size workloads.Size) []sim.Node {
+	nodes := make([]sim.Node, 0, count)
+	for len(nodes) < count {
+		b.lastNodeNumber++
+		node := sim.Node{
+			Name: "node" + strconv.Itoa(b.lastNodeNumber), Rack: "/rack" + strconv.Itoa((b.lastNodeNumber-1)/nodesPerRack+1), Size: size,
+		}
+		if b.register(node) {
+			nodes = append(nodes, node)
+		}
+	}
+	return nodes
+}
+
+// register returns false if the name is taken.
+func (b *builder) register(node sim.Node) bool {
+	if _, taken := b.nodeNamed[node.Name]; taken {
+		return false
+	}
+	b.nodeNamed[node.Name], b.nodeOrder = node, append(b.nodeOrder, node.Name)
+	return true
+}
+
+// guessNodes makes a cluster for a scenario that gives none: the one that the trace names, or else one that
+// its work would keep about 70% busy.
+func (b *builder) guessNodes() ([]sim.Node, error) {
+	need, err := measure(b.trace.All())
+	if err != nil {
+		return nil, err
+	}
+	size, configured := b.configuredNodeSize()
+	named := b.trace.Nodes > 0 || len(b.trace.Hosts) > 0
+	if !configured && !named {
+		size.MB, size.VCores = 64<<10, 16
+	}
+	if !configured {
+		size = need.roomyEnough(size)
+	}
+	nodes, why := b.nodesOfTrace(size), "the trace names them"
+	if !named {
+		nodes, why = b.newNodes(need.nodesOf(size), size), "the trace's work keeps them about 70% busy"
+	}
+	b.assume(fmt.Sprintf("%s of %s, since %s; choose others with --nodes", units.Count(len(nodes), "node"), spellSize(size), why))
+	return nodes, nil
+}
+
+func (b *builder) nodesOfTrace(size workloads.Size) []sim.Node {
+	var nodes []sim.Node
+	add := func(rack, name string) {
+		if node := (sim.Node{Name: name, Rack: rackPath(rack), Size: size}); b.register(node) {
+			nodes = append(nodes, node)
+		}
+	}
+	for i := range b.trace.Nodes {
+		add("rack"+strconv.Itoa(i%b.trace.Racks), "node"+strconv.Itoa(i))
+	}
+	for _, host := range b.trace.Hosts {
+		slash := strings.LastIndexByte(host, '/')
+		add(host[:max(slash, 0)], host[slash+1:])
+	}
+	return nodes
+}
+
+func rackPath(rack string) string {
+	if rack = strings.Trim(rack, "/"); rack == "" {
+		return "/default-rack"
+	}
+	return "/" + rack
+}
+
+// need is what a trace asks of a cluster.
+type need struct {
+	largest                 workloads.Size
+	mbSeconds, vcoreSeconds float64
+	seconds                 float64
+}
+
+func measure(jobs workloads.Jobs) (need, error) {
+	var n need
+	for job, err := range jobs {
+		if err != nil {
+			return n, err
+		}
+		for _, hold := range job.Unhindered() {
+			held := float64(hold.Count) * (hold.End - hold.Start).Seconds()
+			n.mbSeconds += float64(held * float64(hold.Size.MB))
+			n.vcoreSeconds += float64(held * float64(hold.Size.VCores))
+			n.seconds = max(n.seconds, job.Submit.Seconds()+hold.End.Seconds())
+			n.largest.MB, n.largest.VCores = max(n.largest.MB, hold.Size.MB), max(n.largest.VCores, hold.Size.VCores)
+			for name, amount := range hold.Size.Further {
+				if n.largest.Further == nil {
+					n.largest.Further = map[string]int64{}
+				}
+				n.largest.Further[name] = max(n.largest.Further[name], amount)
+			}
+		}
+	}
+	return n, nil
+}
+
+// roomyEnough doubles a node until the largest container fits beside a master of any size.
+func (n need) roomyEnough(size workloads.Size) workloads.Size {
+	for size.MB < min(2*n.largest.MB, math.MaxInt32/2) {
+		size.MB *= 2
+	}
+	for size.VCores < min(2*n.largest.VCores, math.MaxInt32/2) {
+		size.VCores *= 2
+	}
+	if size.Further == nil {
+		size.Further = n.largest.Further
+	}
+	return size
+}
+
+func (n need) nodesOf(size workloads.Size) int {
+	const busy, fewest, most = 0.7, 4, 20_000
+	nodes := max(n.mbSeconds/float64(size.MB), n.vcoreSeconds/float64(size.VCores)) / max(n.seconds, 1) / busy
+	return int(min(max(math.Ceil(nodes), fewest), most))
+}

@@ -1,0 +1,82 @@
+// Package scenario turns flags and scenario files into a validated run. It chooses the scheduler, finds the
+// configuration, nodes and trace, and fills in what they leave out. It knows nothing of the event loop.
+package scenario
+
+import (
+	"maps"
+	"slices"
+
+	"yarnsim/internal/input"
+)
+
+// Option is a setting of a scenario. It is both a flag and a key of the scenario file.
+type Option struct {
+	Name, Usage string
+	// Many is set for an option that takes a list, and Shapes for one that bears only on the trace.
+	Many, Shapes bool
+}
+
+// Options declares every option.
+func Options() []Option {
+	return []Option{
+		{Name: "trace", Many: true, Shapes: true, Usage: "jobs to replay: a `PATH` to a file or folder, or - for standard input"},
+		{Name: "conf", Shapes: true, Usage: "`DIR` with any of yarn-site.xml, fair-scheduler.xml, resource-types.xml, sls-runner.xml"},
+		{Name: "nodes", Many: true, Usage: "nodes as a `SPEC` such as 100x64g/16 (count x memory / vcores), or a node file"},
+		{Name: "set", Many: true, Shapes: true, Usage: "`KEY=VALUE`: a Hadoop property, or a queue setting such as root.etl.weight=2"},
+		{Name: "scheduler", Usage: "`NAME` of the scheduler, over what yarn-site.xml says: fair"},
+		{Name: "seed", Shapes: true, Usage: "`N` from which all random draws follow (default 0)"},
+		{Name: "warmup", Usage: "leave the first `DURATION`, such as 1h, out of the figures"},
+		{Name: "until", Usage: "end the run after `DURATION`"},
+	}
+}
+
+func optionNamed(name string) (Option, bool) {
+	options := Options()
+	index := slices.IndexFunc(options, func(o Option) bool { return o.Name == name })
+	return options[max(index, 0)], index >= 0
+}
+
+// Spec is a scenario as it was written, before any file that it names is read. The zero value is empty.
+// Methods return a changed copy.
+type Spec struct {
+	values map[string][]value
+	events []eventSpec
+}
+
+// value is some text and where it was written. A relative path in it starts from folder.
+type value struct {
+	text   string
+	place  input.Place
+	folder string
+}
+
+func (v value) errorf(format string, args ...any) error { return v.place.Errorf(format, args...) }
+
+// With returns the scenario with an option given as its flag would give it. It replaces what the scenario had,
+// but for "set", which adds.
+func (s Spec) With(option string, texts ...string) Spec {
+	values := make([]value, len(texts))
+	for i, text := range texts {
+		values[i] = value{text: text, place: input.Place{File: "--" + option}}
+	}
+	return s.with(option, values)
+}
+
+func (s Spec) with(option string, values []value) Spec {
+	if option == "set" {
+		values = append(slices.Clone(s.values[option]), values...)
+	}
+	changed := map[string][]value{}
+	maps.Copy(changed, s.values)
+	changed[option], s.values = values, changed
+	return s
+}
+
+// one returns the value of an option that takes a single one.
+func (s Spec) one(option string) (value, bool) {
+	values := s.values[option]
+	if len(values) == 0 {
+		return value{}, false
+	}
+	return values[len(values)-1], true
+}

@@ -1,0 +1,111 @@
+package sim
+
+import (
+	"math"
+	"slices"
+	"time"
+
+	"yarnsim/scheduler"
+	"yarnsim/sim/metrics"
+	"yarnsim/sim/result"
+)
+
+// maxIntervals bounds the timeline. A run's length is not known ahead, so intervals start at one second, and are
+// merged in pairs whenever there are this many.
+const maxIntervals = 512
+
+type timeline struct {
+	windowOpen     bool
+	intervals      []result.Interval
+	intervalLength time.Duration
+	sampledAt      time.Duration
+	// busyBefore and areaBefore are the running totals as of the last sample. The latter is by account.
+	busyBefore int64
+	areaBefore []float64
+}
+
+func (r *run) countAllIdleBeats() {
+	for _, a := range r.apps {
+		r.countIdleBeats(a)
+	}
+}
+
+func (r *run) openWindow() {
+	r.countAllIdleBeats()
+	r.registry.Restart()
+	r.windowOpen, r.intervalLength, r.sampledAt = true, time.Second, r.now()
+	r.schedule(r.now()+r.intervalLength, sampleDue, 0, nil)
+}
+
+func (r *run) sample() {
+	r.closeInterval()
+	if len(r.intervals) == maxIntervals {
+		for i := range maxIntervals / 2 {
+			r.intervals[i] = mergeIntervals(r.intervals[2*i], r.intervals[2*i+1])
+		}
+		r.intervals, r.intervalLength = r.intervals[:maxIntervals/2], 2*r.intervalLength
+	}
+	r.schedule(r.now()+r.intervalLength, sampleDue, 0, nil)
+}
+
+func (r *run) closeInterval() {
+	r.countAllIdleBeats()
+	r.readQueueGauges()
+	interval := result.Interval{
+		StartMs: r.sampledAt.Milliseconds(), EndMs: r.now().Milliseconds(), Nodes: r.registered, Cluster: amountOf(r.total),
+		Ops: make([]result.OpInterval, len(r.meter.rates)), BusyNs: r.meter.busy.Value() - r.busyBefore,
+	}
+	for _, a := range r.accounts {
+		values := make([]float64, 0, result.AbsoluteUsedCapacity+1)
+		for _, gauge := range a.amounts {
+			values = append(values, float64(gauge.Value()))
+		}
+		interval.Queues = append(interval.Queues, append(values, a.usedCapacity.Value(), a.absoluteUsedCapacity.Value()))
+	}
+	ops := scheduler.Ops()
+	for _, sample := range r.registry.Snapshot(metrics.Changed) {
+		if sample.Interval.Count == 0 {
+			continue
+		}
+		if i := slices.IndexFunc(ops, func(op scheduler.Op) bool { return op.String() == sample.Name }); i >= 0 {
+			interval.Ops[i] = result.OpInterval{Count: sample.Interval.Count, TotalNs: sample.Interval.Sum, MaxNs: sample.Interval.Max}
+		}
+	}
+	r.intervals, r.sampledAt, r.busyBefore = append(r.intervals, interval), r.now(), r.meter.busy.Value()
+}
+
+func (r *run) readQueueGauges() {
+	stateOf := map[string]scheduler.QueueState{}
+	for _, state := range r.syncQueues() {
+		stateOf[state.Path] = state
+	}
+	r.areaBefore = append(r.areaBefore, make([]float64, len(r.accounts)-len(r.areaBefore))...)
+	for i, a := range r.accounts {
+		state := stateOf[a.path]
+		a.setAmounts(result.AvailableMB, state.Available)
+		a.setAmounts(result.PendingMB, state.Pending)
+		a.setAmounts(result.ReservedMB, state.Reserved)
+		a.setAmounts(result.FairShareMB, state.FairShare)
+		a.setAmounts(result.SteadyFairShareMB, state.SteadyFairShare)
+		area := a.amounts[result.AllocatedMB].Area()
+		a.amounts[result.MeanAllocatedMB].Set(int64(math.Round(ratio(area-r.areaBefore[i], (r.now() - r.sampledAt).Seconds()))))
+		r.areaBefore[i] = area
+	}
+}
+
+// mergeIntervals takes two of equal length.
+func mergeIntervals(first, second result.Interval) result.Interval {
+	second.StartMs = first.StartMs
+	second.BusyNs += first.BusyNs
+	for i, values := range second.Queues {
+		if i < len(first.Queues) {
+			values[result.MeanAllocatedMB] += first.Queues[i][result.MeanAllocatedMB]
+		}
+		values[result.MeanAllocatedMB] = math.RoundToEven(values[result.MeanAllocatedMB] / 2)
+	}
+	for i, earlier := range first.Ops {
+		op := &second.Ops[i]
+		op.Count, op.TotalNs, op.MaxNs = op.Count+earlier.Count, op.TotalNs+earlier.TotalNs, max(op.MaxNs, earlier.MaxNs)
+	}
+	return second
+}

@@ -1,0 +1,122 @@
+package trace
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"yarnsim/internal/input"
+	"yarnsim/workloads"
+	"yarnsim/workloads/trace/internal/format"
+)
+
+// The limits of a trace, each far above real use.
+const (
+	maxJobs     = 20_000_000
+	maxHosts    = 1_000_000
+	maxWarnings = 100
+)
+
+// collector is the Sink of every reader.
+type collector struct {
+	trace *Trace
+	// ids counts the jobs that have each id.
+	ids map[string]int32
+	// awaited holds where each job that another waits for was first named.
+	awaited      map[string]input.Place
+	awaitedOrder []string
+	said         map[string]bool
+	hostIndex    map[string]int
+}
+
+func newCollector(trace *Trace) *collector {
+	return &collector{
+		trace: trace, ids: map[string]int32{}, awaited: map[string]input.Place{}, said: map[string]bool{}, hostIndex: map[string]int{},
+	}
+}
+
+func (c *collector) Add(job *workloads.Job, at input.Place) error {
+	if err := format.Complete(job); err != nil {
+		return at.Errorf("%w", err)
+	}
+	if c.trace.Jobs++; c.trace.Jobs > maxJobs {
+		return at.Errorf("the trace has more jobs than the limit of %d", maxJobs)
+	}
+	c.trace.Tasks += job.TaskCount()
+	for c.ids[job.ID] > 0 {
+		c.Warn(at, "job ids repeat, so later ones end in #2, #3 and so on")
+		c.ids[job.ID]++
+		job.ID += "#" + strconv.Itoa(int(c.ids[job.ID]))
+	}
+	c.ids[job.ID] = 1
+	for _, id := range job.After {
+		if _, named := c.awaited[id]; !named {
+			c.awaited[id], c.awaitedOrder = at, append(c.awaitedOrder, id)
+		}
+	}
+	return c.trace.spool.add(job)
+}
+
+func (c *collector) Skip(reason string, at input.Place) {
+	index := slices.IndexFunc(c.trace.Skipped, func(s Skipped) bool { return s.Reason == reason })
+	if index < 0 {
+		index, c.trace.Skipped = len(c.trace.Skipped), append(c.trace.Skipped, Skipped{Reason: reason, First: at.String()})
+	}
+	c.trace.Skipped[index].Count++
+}
+
+func (c *collector) Estimate(what string) {
+	if !slices.Contains(c.trace.Estimates, what) {
+		c.trace.Estimates = append(c.trace.Estimates, what)
+	}
+}
+
+func (c *collector) Warn(at input.Place, text string) {
+	switch warnings := &c.trace.Warnings; {
+	case c.said[text] || len(*warnings) > maxWarnings:
+	case len(*warnings) == maxWarnings:
+		*warnings = append(*warnings, fmt.Sprintf("further warnings, after the first %d, are left out", maxWarnings))
+	default:
+		c.said[text], *warnings = true, append(*warnings, at.Sprintf("%s", text))
+	}
+}
+
+// SawHost keeps one entry for each host, with its rack if any mention gives that.
+func (c *collector) SawHost(path string) {
+	name := path[strings.LastIndexByte(path, '/')+1:]
+	switch index, seen := c.hostIndex[name]; {
+	case seen && c.trace.Hosts[index] == name:
+		c.trace.Hosts[index] = strings.Clone(path)
+	case !seen && name != "" && len(c.hostIndex) < maxHosts:
+		c.hostIndex[strings.Clone(name)], c.trace.Hosts = len(c.trace.Hosts), append(c.trace.Hosts, strings.Clone(path))
+	}
+}
+
+func (c *collector) SawNodes(nodes, racks int) {
+	if nodes > c.trace.Nodes {
+		c.trace.Nodes, c.trace.Racks = nodes, min(max(racks, 1), nodes)
+	}
+}
+
+func (c *collector) finish(name string) error {
+	if c.trace.Jobs == 0 {
+		reasons := ""
+		for _, skipped := range c.trace.Skipped {
+			reasons += "; " + skipped.String()
+		}
+		return input.Place{File: name}.Errorf("the trace holds no job%s", reasons)
+	}
+	for _, id := range c.awaitedOrder {
+		if c.ids[id] == 0 {
+			return c.awaited[id].Errorf("a job waits for %q, and the trace has no job of that id", id)
+		}
+	}
+	digest, err := c.trace.spool.seal()
+	if origin := c.trace.spool.origin; origin > 0 {
+		c.trace.Origin = time.Unix(0, int64(origin)).UTC()
+	}
+	c.trace.Digest = digest
+	return err
+}

@@ -1,0 +1,95 @@
+// Package format is the contract between the trace opener and the reader of each format.
+package format
+
+import (
+	"cmp"
+	"errors"
+
+	"yarnsim/internal/input"
+	"yarnsim/internal/jsonrecords"
+	"yarnsim/workloads"
+)
+
+// Format is one kind of trace.
+type Format struct {
+	// Name is what inspect prints.
+	Name string
+	// Seeded is set for a format whose jobs depend on Options.Seed.
+	Seeded bool
+	// Recognize tells the format from the start of a file, which may end anywhere.
+	Recognize func(head []byte) bool
+	// NewReader is called once for all the files of this format in a trace, so that records can span files.
+	NewReader func(sink Sink, options Options) Reader
+}
+
+// Reader turns files into jobs.
+type Reader interface {
+	Read(file input.File) error
+	// Finish follows the last file.
+	Finish() error
+}
+
+// ReaderFunc is a Reader whose files stand alone.
+type ReaderFunc func(file input.File) error
+
+// Read calls f.
+func (f ReaderFunc) Read(file input.File) error { return f(file) }
+
+// Finish does nothing.
+func (ReaderFunc) Finish() error { return nil }
+
+// Options is what a reader may need beyond its files.
+type Options struct {
+	Seed uint64
+	// Task and Master are the sizes to take where a trace gives none.
+	Task, Master workloads.Size
+	// FurtherTypes names the cluster's resource types beyond memory and vcores.
+	FurtherTypes []string
+	// Setting looks up a key given with --set, and where it was given.
+	Setting func(key string) (value string, source input.Place, set bool)
+}
+
+// Sink takes what a reader finds. Nothing may be left out of a trace without a call to Skip or Warn.
+type Sink interface {
+	// Add validates and stores a job. Jobs may come in any order. Submit is an offset, or the time since 1970
+	// if the trace has dates. An empty user or queue becomes "default".
+	Add(job *workloads.Job, at input.Place) error
+	// Skip counts a record that becomes no job or task. Reason completes "skipped 3 ...", and must not vary from
+	// record to record: "tasks without an attempt".
+	Skip(reason string, at input.Place)
+	// Estimate says, once however often it is called, what the reader had to make up.
+	Estimate(what string)
+	// Warn says, once for each text, something that the user should check.
+	Warn(at input.Place, text string)
+	// SawHost notes a node of the traced cluster as "/rack/host". SawNodes notes only how many it had.
+	// They are used if the user gives no nodes.
+	SawHost(path string)
+	SawNodes(nodes, racks int)
+}
+
+// Complete is what a Sink does to each job: it fills in the user and queue, and validates.
+func Complete(job *workloads.Job) error {
+	job.User, job.Queue = cmp.Or(job.User, "default"), cmp.Or(job.Queue, "default")
+	return job.Validate()
+}
+
+// EachRecord visits a file's JSON objects. A last one that is cut short is a warning, if any came before it.
+func EachRecord(file input.File, sink Sink, visit func(*jsonrecords.Record) error) error {
+	whole := 0
+	err := jsonrecords.Each(file, func(record *jsonrecords.Record) error {
+		whole++
+		if err := visit(record); err != nil {
+			return err
+		}
+		return record.Err
+	})
+	var located *input.Error
+	if whole > 0 && errors.Is(err, jsonrecords.ErrTruncated) && errors.As(err, &located) {
+		sink.Skip(Truncated, located.Place)
+		return nil
+	}
+	return err
+}
+
+// Truncated is the reason for skipping the last record of a file that is cut short.
+const Truncated = "records cut short by the end of their file"

@@ -1,0 +1,152 @@
+// Package trace opens a trace of any known format as a stream of jobs. It tells formats apart by content,
+// and knows nothing of schedulers.
+package trace
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"yarnsim/internal/input"
+	"yarnsim/workloads"
+	"yarnsim/workloads/trace/internal/format"
+)
+
+// Options is what readers may need beyond their files. The zero value is fine.
+type Options struct {
+	// Seed is for formats that describe jobs to be drawn at random.
+	Seed uint64
+	// Task and Master are the sizes to take where a trace gives none; 1024 MB and 1 vcore if zero.
+	Task, Master workloads.Size
+	// FurtherTypes names the cluster's resource types beyond memory and vcores.
+	FurtherTypes []string
+	// Setting looks up a key that adjusts a format's mapping, and says where it was given.
+	Setting func(key string) (value, source string, set bool)
+	// Stdin is read for the path "-".
+	Stdin io.Reader
+}
+
+// Trace is jobs that have been read and checked. They wait in a temporary file, so memory holds only an index.
+type Trace struct {
+	// Formats names the formats found, in the order in which they were first met.
+	Formats     []string
+	Jobs, Tasks int64
+	// Origin is the date that time 0 stands for. It is zero for a trace of offsets.
+	Origin time.Time
+	// Digest changes whenever a job does.
+	Digest string
+	// Seeded is set if the jobs were drawn at random, so that another seed gives others.
+	Seeded bool
+
+	Estimates, Warnings []string
+	Skipped             []Skipped
+
+	// Hosts holds the nodes that the trace names, as "/rack/host" or "host". Nodes and Racks are what it says of
+	// their number, or 0.
+	Hosts        []string
+	Nodes, Racks int
+
+	spool *spool
+}
+
+// Skipped counts the records that were left out for one reason. First is the file and line of the first.
+type Skipped struct {
+	Reason string
+	Count  int64
+	First  string
+}
+
+func (s Skipped) String() string {
+	return fmt.Sprintf("%s: skipped %s: %d", s.First, s.Reason, s.Count)
+}
+
+// Open reads every file under the paths into one trace. The caller closes it.
+func Open(paths []string, options Options) (*Trace, error) {
+	spooled, err := newSpool()
+	if err != nil {
+		return nil, err
+	}
+	o := &opener{collector: newCollector(&Trace{spool: spooled}), options: options.forReaders(), readers: map[string]format.Reader{}}
+	if err := o.readAll(paths, options.Stdin); err != nil {
+		return nil, errors.Join(err, spooled.close())
+	}
+	return o.trace, nil
+}
+
+// All yields the jobs by time of submission; those of one instant keep the order of their files.
+func (t *Trace) All() workloads.Jobs { return t.spool.all }
+
+// Close removes the temporary file.
+func (t *Trace) Close() error { return t.spool.close() }
+
+func (o Options) forReaders() format.Options {
+	orDefault := func(size workloads.Size) workloads.Size {
+		return workloads.Size{MB: cmp.Or(size.MB, 1024), VCores: cmp.Or(size.VCores, 1)}
+	}
+	return format.Options{
+		Seed: o.Seed, Task: orDefault(o.Task), Master: orDefault(o.Master), FurtherTypes: o.FurtherTypes,
+		Setting: func(key string) (string, input.Place, bool) {
+			if o.Setting == nil {
+				return "", input.Place{}, false
+			}
+			value, source, set := o.Setting(key)
+			return value, input.Place{File: source}, set
+		},
+	}
+}
+
+type opener struct {
+	*collector
+	options format.Options
+	readers map[string]format.Reader
+}
+
+func (o *opener) readAll(paths []string, stdin io.Reader) error {
+	for _, path := range paths {
+		if err := input.Walk(path, stdin, o.read); err != nil {
+			return err
+		}
+	}
+	for _, name := range o.trace.Formats {
+		if err := o.readers[name].Finish(); err != nil {
+			return err
+		}
+	}
+	return o.finish(strings.Join(paths, ", "))
+}
+
+func (o *opener) read(file input.File) error {
+	head := file.Head()
+	index := slices.IndexFunc(formats, func(f format.Format) bool { return f.Recognize(head) })
+	if index < 0 {
+		if !file.Named {
+			o.Skip("files that are no trace", file.Line(0))
+			return nil
+		}
+		return whyUnknown(file)
+	}
+	found := formats[index]
+	if o.readers[found.Name] == nil {
+		o.readers[found.Name] = found.NewReader(o.collector, o.options)
+		o.trace.Formats = append(o.trace.Formats, found.Name)
+	}
+	o.trace.Seeded = o.trace.Seeded || found.Seeded
+	return o.readers[found.Name].Read(file)
+}
+
+// whyUnknown prefers the fault in reading or in JSON's syntax, if there is one.
+func whyUnknown(file input.File) error {
+	head, err := file.Peek(input.HeadBytes)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return input.FileError(file.Name, err)
+	}
+	if len(bytes.TrimSpace(head)) == 0 {
+		return file.Line(0).Errorf("the file is empty")
+	}
+	return describeUnknown(file, head)
+}
