@@ -142,6 +142,8 @@ type Decisions struct {
 	Ended        []Ending
 	Allocated    []Placement
 	Reservations []Reservation
+	// QueuesChanged is set if a queue was made or removed.
+	QueuesChanged bool
 }
 
 // Usage is what a queue holds. The capacities are fractions, of the queue's own share and of the cluster.

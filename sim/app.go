@@ -15,8 +15,8 @@ type app struct {
 	row     *result.App
 	account *account
 
-	// containers holds the live ones, by number. Those of an earlier attempt have all ended.
-	containers map[int32]*container
+	// containers is by number, with nil for those that are not live. Those of an earlier attempt have all ended.
+	containers []*container
 	master     *container
 	// failures counts the attempts that count towards the limit.
 	failures int
@@ -40,12 +40,11 @@ func (r *run) submit(job *workloads.Job, row *result.App) {
 		r.applyDecisions()
 	}
 	if err != nil {
-		r.syncQueues() // Hadoop can make a queue for an app, and then reject it.
 		r.closeRow(row, result.Rejected, err.Error())
 		return
 	}
 	a := &app{
-		id: r.lastApp, job: job, row: row, account: r.accountOf(queue), containers: map[int32]*container{},
+		id: r.lastApp, job: job, row: row, account: r.accountAt[queue],
 		submittedAt: r.now(), startedAt: never, pulse: pulse{wakeAt: never},
 	}
 	if a.plan.start(job); job.Limit > 0 {
@@ -57,6 +56,14 @@ func (r *run) submit(job *workloads.Job, row *result.App) {
 	a.account.count(result.AppsPending, 1)
 	if job.Unmanaged {
 		r.startMaster(a)
+	}
+}
+
+func (a *app) liveContainers(yield func(*container) bool) {
+	for _, c := range a.containers {
+		if c != nil && !yield(c) {
+			return
+		}
 	}
 }
 
@@ -106,7 +113,7 @@ func (r *run) endApp(a *app, state result.State, detail string) {
 // tally writes an app's use of memory into its row, with the containers that it still holds.
 func (r *run) tally(a *app) {
 	mbMs := a.mbMs
-	for _, c := range a.containers {
+	for c := range a.liveContainers {
 		mbMs += c.mbMsUntil(r.now())
 	}
 	a.row.MBSeconds, a.row.PreemptedMBSeconds = mbMs/1000, a.preemptedMBMs/1000

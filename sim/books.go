@@ -21,10 +21,10 @@ type books struct {
 
 // account is one queue's metrics. Usage and apps are kept current; the other gauges are read at each sample.
 type account struct {
-	id           scheduler.QueueID
-	path         string
-	parent       *account
-	leaf, exists bool
+	id     scheduler.QueueID
+	path   string
+	parent *account
+	leaf   bool
 
 	// amounts is by result.Gauge, up to the two capacities.
 	amounts                            [result.UsedCapacity]*metrics.Gauge[int64]
@@ -55,9 +55,6 @@ func (r *run) newAccount(state *scheduler.QueueState, parent *account) *account 
 
 // syncQueues follows a change to the tree or the cluster, which can move every queue's capacity.
 func (r *run) syncQueues() []scheduler.QueueState {
-	for _, a := range r.accounts {
-		a.exists = false
-	}
 	states := r.scheduler.Queues()
 	byID := make(map[scheduler.QueueID]*account, len(states))
 	for i := range states {
@@ -66,17 +63,10 @@ func (r *run) syncQueues() []scheduler.QueueState {
 		if a == nil {
 			a = r.newAccount(state, byID[state.Parent])
 		}
-		a.exists, a.leaf, byID[state.ID] = true, state.Leaf, a
+		a.leaf, byID[state.ID] = state.Leaf, a
 		a.setUsage(state.Usage)
 	}
 	return states
-}
-
-func (r *run) accountOf(path string) *account {
-	if a := r.accountAt[path]; a == nil || !a.exists {
-		r.syncQueues()
-	}
-	return r.accountAt[path]
 }
 
 func (a *account) setUsage(usage scheduler.Usage) {

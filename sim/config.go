@@ -30,6 +30,8 @@ type Config struct {
 
 	// Warmup starts the measured window. Until, if above zero, ends it and the run.
 	Warmup, Until time.Duration
+	// LastSubmission, if known, spares the timeline from starting at a finer grain than it can keep.
+	LastSubmission time.Duration
 
 	// Stopwatch, if set, is read around each operation, and no call is skipped. Otherwise durations are modelled.
 	Stopwatch clock.Clock

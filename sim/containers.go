@@ -31,6 +31,9 @@ func (c *container) mbMsUntil(now time.Duration) int64 {
 // applyDecisions follows every call of the scheduler.
 func (r *run) applyDecisions() {
 	decisions := r.scheduler.Decisions()
+	if decisions.QueuesChanged {
+		r.syncQueues()
+	}
 	for _, ending := range decisions.Ended {
 		r.containerEnded(r.apps[ending.ID.App].containers[ending.ID.Number], ending.Cause)
 	}
@@ -63,6 +66,7 @@ func (r *run) containerAllocated(placed *scheduler.Placement) {
 		id: placed.ID, serial: r.containers, app: a, node: r.nodeByID[placed.Node], size: placed.Size, key: placed.Key,
 		allocatedAt: r.now(),
 	}
+	a.containers = append(a.containers, make([]*container, max(int(c.id.Number)+1-len(a.containers), 0))...)
 	a.containers[c.id.Number] = c
 	a.row.Containers++
 	r.refreshUsage(a.account)
@@ -80,11 +84,13 @@ func (r *run) containerAllocated(placed *scheduler.Placement) {
 
 func (r *run) containerEnded(c *container, cause scheduler.Cause) {
 	a := c.app
-	delete(a.containers, c.id.Number)
+	a.containers[c.id.Number] = nil
 	c.ended, c.completed = true, cause == scheduler.Completed
 	r.stopTask(c)
 	r.refreshUsage(a.account)
-	r.expectActivity(r.now())
+	if r.expectActivity(r.now()); c.completed {
+		r.expectChange(r.now())
+	}
 	a.mbMs += c.mbMsUntil(r.now())
 	if cause == scheduler.Preempted {
 		a.row.Preempted++
@@ -138,6 +144,5 @@ func (r *run) endTask(c *container) {
 		r.stopTask(c)
 		c.reporting = true
 		r.report(&c.node.done, c)
-		r.expectChange(r.now())
 	}
 }

@@ -66,7 +66,7 @@ func (r *run) changeApp(event *Event) error {
 		if err != nil {
 			return fmt.Errorf("job %s cannot move: %w", event.Job, err)
 		}
-		r.moveAccount(a, r.accountOf(path))
+		r.moveAccount(a, r.accountAt[path])
 	case !a.beating:
 		return errors.New("job " + event.Job + " has no master running then")
 	default:

@@ -149,7 +149,7 @@ func (r *run) crashNode(n *node) {
 	r.schedule(n.expiresAt, nodeExpires, uint64(n.slot), n)
 	r.expectActivity(n.expiresAt)
 	for _, a := range r.apps {
-		for _, c := range a.containers {
+		for c := range a.liveContainers {
 			if c.node == n {
 				r.stopTask(c)
 			}

@@ -34,6 +34,9 @@ func (r *run) openWindow() {
 	r.countAllIdleBeats()
 	r.registry.Restart()
 	r.windowOpen, r.intervalLength, r.sampledAt = true, time.Second, r.now()
+	for r.intervalLength*maxIntervals <= min(r.LastSubmission, r.until())-r.now() {
+		r.intervalLength *= 2
+	}
 	r.schedule(r.now()+r.intervalLength, sampleDue, 0, nil)
 }
 

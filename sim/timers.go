@@ -1,7 +1,6 @@
 package sim
 
 import (
-	"slices"
 	"time"
 
 	"yarnsim/scheduler"
@@ -56,9 +55,6 @@ func (r *run) runTimer(t *timer) {
 	}
 	t.next = r.now() + t.Interval
 	r.scheduleKills()
-	if slices.Contains(t.Chores, scheduler.Cleanup) {
-		r.syncQueues()
-	}
 	if r.shortcuts != nil && t == &r.timers[0] {
 		r.skipQuietStretch()
 	}

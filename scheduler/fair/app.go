@@ -154,9 +154,9 @@ func (s *fairScheduler) liveContainer(id scheduler.ContainerID) *ledger.Containe
 }
 
 func (s *fairScheduler) unreserve(node *ledger.Node) {
-	a := s.apps[node.Reserved.ID.App]
 	s.ledger.Unreserve(node)
-	a.markWantsStale()
+	s.holds[node.ID].app.markWantsStale()
+	s.holds[node.ID] = hold{}
 }
 
 // isStarved is the loose sense that lets an app reserve: below its share now, with no timeout.

@@ -119,29 +119,40 @@ func (q *queue) addWant(kind wantKind) *want {
 }
 
 func (s *fairScheduler) refreshAppetite(q *queue) {
-	if q.appetiteStale || !q.appetite.band.holds(s.available) {
-		q.appetiteStale, q.appetite = false, appetite{band: anyFree}
-		if q.leaf {
-			s.sumWants(q)
-		} else {
-			s.sumAppetites(q)
-		}
+	if q.appetiteStale || !q.appetite.band.holds(s.available.MB, s.available.VCores) {
+		s.renewAppetite(q)
+	}
+}
+
+func (s *fairScheduler) renewAppetite(q *queue) {
+	q.appetiteStale, q.appetite = false, appetite{band: anyFree}
+	if q.leaf {
+		s.sumWants(q)
+	} else {
+		s.sumAppetites(q)
 	}
 }
 
 func (s *fairScheduler) sumAppetites(parent *queue) {
 	sum := &parent.appetite
 	for _, c := range parent.members {
-		s.refreshAppetite(c.asQueue)
-		child := &c.asQueue.appetite
-		sum.band.narrowTo(&child.band)
-		if child.fitting.any && parent.hasRoomFor(child.fitting.size) {
+		q := c.asQueue
+		child := &q.appetite
+		if q.appetiteStale || child.band.narrow && !child.band.holds(s.available.MB, s.available.VCores) {
+			s.renewAppetite(q)
+		}
+		if child.band.narrow {
+			sum.band.narrowTo(&child.band)
+		}
+		if child.fitting.any {
 			sum.fitting.include(child.fitting.size)
 		}
-		if child.anywhere.any && parent.hasRoomFor(child.anywhere.size) {
+		if child.anywhere.any {
 			sum.anywhere.include(child.anywhere.size)
 		}
 	}
+	sum.fitting.any = sum.fitting.any && parent.hasRoomFor(sum.fitting.size)
+	sum.anywhere.any = sum.anywhere.any && parent.hasRoomFor(sum.anywhere.size)
 }
 
 func (s *fairScheduler) sumWants(leaf *queue) {
@@ -177,7 +188,7 @@ func (s *fairScheduler) Offerable(id scheduler.NodeID) bool {
 	}
 	if node.Reserved != nil {
 		holder, _ := s.reservationHolder(node)
-		return holder == nil || node.Reserved.Size.FitsIn(node.Free)
+		return holder == nil || s.holds[id].size.FitsIn(node.Free)
 	}
 	s.refreshAppetite(s.root)
 	return s.root.appetite.mayTake(node)

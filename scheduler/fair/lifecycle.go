@@ -77,7 +77,7 @@ func (s *fairScheduler) startAttempt(submission scheduler.Submission, number int
 }
 
 func (s *fairScheduler) endAttempt(a *app) {
-	for c := range a.LiveContainers() {
+	for _, c := range a.LiveContainers() {
 		s.endContainer(c, scheduler.Killed)
 	}
 	for len(a.Reservations) > 0 {

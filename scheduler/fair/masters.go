@@ -37,6 +37,8 @@ func (s *fairScheduler) exceedsMasterShare(a *app) bool {
 
 // freeBand is a range of the cluster's free memory and vcores.
 type freeBand struct {
+	// narrow is false if the range is known to be everything.
+	narrow    bool
 	low, high [2]int64
 }
 
@@ -45,11 +47,12 @@ var (
 	noFree  = freeBand{low: anyFree.high, high: anyFree.low}
 )
 
-func (b *freeBand) holds(free resource) bool {
-	return b.low[0] <= free.MB && free.MB <= b.high[0] && b.low[1] <= free.VCores && free.VCores <= b.high[1]
+func (b *freeBand) holds(mb, vcores int64) bool {
+	return b.low[0] <= mb && mb <= b.high[0] && b.low[1] <= vcores && vcores <= b.high[1]
 }
 
 func (b *freeBand) narrowTo(other *freeBand) {
+	b.narrow = true
 	for i := range b.low {
 		b.low[i], b.high[i] = max(b.low[i], other.low[i]), min(b.high[i], other.high[i])
 	}

@@ -10,7 +10,7 @@ import (
 
 func (s *fairScheduler) AddNode(spec scheduler.Node) scheduler.NodeID {
 	node := s.ledger.AddNode(spec)
-	s.promises = append(s.promises, nil)
+	s.promises, s.holds = append(s.promises, nil), append(s.holds, hold{})
 	s.clusterChanged()
 	return node.ID
 }
@@ -47,15 +47,18 @@ func (s *fairScheduler) Heartbeat(id scheduler.NodeID, launched, done []schedule
 	s.probe.Begin()
 	node := s.ledger.Node(id)
 	for _, id := range launched {
-		if c := node.Find(id); c != nil && s.apps[id.App] != nil {
+		if c := s.liveContainer(id); c != nil && c.Node == node {
 			c.Launch()
 		}
 	}
 	for _, id := range done {
-		if c := s.liveContainer(id); c != nil {
+		c := s.liveContainer(id)
+		if c == nil {
+			c = node.Find(id)
+		} else {
 			s.endContainer(c, scheduler.Completed)
 		}
-		if c := node.Find(id); c != nil {
+		if c != nil && c.Node == node {
 			c.Vacate()
 		}
 	}

@@ -14,6 +14,13 @@ type outcome struct {
 	size resource
 }
 
+// hold repeats a node's reservation, which is looked at on each of its heartbeats, beside the app that made it.
+type hold struct {
+	app  *app
+	key  scheduler.AskKey
+	size resource
+}
+
 func (o outcome) allocated() bool { return !o.size.IsZero() }
 
 // offerNode gives a node's room to the apps it was preempted for, then to its reservation, then to the queues.
@@ -32,8 +39,10 @@ func (s *fairScheduler) offerNode(node *ledger.Node) scheduler.Work {
 	for count := int64(1); ; count++ {
 		s.probe.Begin()
 		sweep := s.IdleHeartbeat(false)
-		s.refreshAppetite(s.root)
-		result := s.offerQueue(s.root, node)
+		var result outcome
+		if s.refreshAppetite(s.root); s.root.appetite.mayTake(node) {
+			result = s.offerQueue(s.root, node)
+		}
 		if !result.allocated() {
 			s.probe.Abandon()
 			return sweep
@@ -48,14 +57,11 @@ func (s *fairScheduler) offerNode(node *ledger.Node) scheduler.Work {
 }
 
 func (s *fairScheduler) offerQueue(q *queue, node *ledger.Node) outcome {
-	if !q.appetite.mayTake(node) {
-		return outcome{}
-	}
 	for _, c := range s.inOrder(q, nil) {
 		var result outcome
-		if !q.leaf {
-			result = s.offerQueue(c.asQueue, node)
-		} else if a := c.asApp; a.mayTake(node) && !a.Shuns(node) {
+		if child, a := c.asQueue, c.asApp; child != nil && child.appetite.mayTake(node) {
+			result = s.offerQueue(child, node)
+		} else if a != nil && a.mayTake(node) && !a.Shuns(node) {
 			result = s.offerApp(a, node)
 		}
 		if result.app != nil {
@@ -108,6 +114,7 @@ func (s *fairScheduler) serve(a *app, lane *ledger.Lane, request *ledger.Request
 			s.unreserve(node)
 		}
 		s.ledger.Reserve(a.NewContainer(node, lane.Key, size))
+		s.holds[node.ID] = hold{app: a, key: lane.Key, size: size}
 		a.markWantsStale()
 		return outcome{app: a}
 	}
@@ -155,8 +162,8 @@ func (s *fairScheduler) serveReservation(node *ledger.Node) bool {
 
 // reservationHolder returns nil if the app could no longer use the node that it reserved.
 func (s *fairScheduler) reservationHolder(node *ledger.Node) (*app, *ledger.Lane) {
-	a := s.apps[node.Reserved.ID.App]
-	if lane := a.Asks.Lane(node.Reserved.Key); a.suits(lane, node) && !s.exceedsMasterShare(a) {
+	a := s.holds[node.ID].app
+	if lane := a.Asks.Lane(s.holds[node.ID].key); a.suits(lane, node) && !s.exceedsMasterShare(a) {
 		return a, lane
 	}
 	return nil, nil

@@ -54,6 +54,8 @@ type fairScheduler struct {
 	staleDemand []*app
 	starved     []*app
 	kills       []kill
+	// holds has, by node id, who has reserved the node.
+	holds []hold
 	// promises holds, by node id, the room that preemption has freed for starved apps.
 	promises      [][]promise
 	promisedNodes int

@@ -66,7 +66,7 @@ func (s *fairScheduler) addChild(parent *queue, path string, leaf bool) *queue {
 	parent.members = slices.Insert(parent.members, i, &child.claimant)
 	s.recount(parent)
 	s.limitAsChild(child)
-	s.cleanupDue = true
+	s.cleanupDue, s.ledger.Record().QueuesChanged = true, true
 	return child
 }
 
@@ -82,7 +82,7 @@ func (s *fairScheduler) removeQueue(q *queue) {
 	parent.membersDemand = parent.membersDemand.Sub(q.demand)
 	s.recount(parent)
 	s.markUpdateDue(parent)
-	s.cleanupDue = true
+	s.cleanupDue, s.ledger.Record().QueuesChanged = true, true
 }
 
 // obstacleTo returns the queue that must go before a declared one can exist, or nil.

@@ -101,6 +101,7 @@ func (l *Library) Build(spec Spec) (*Scenario, error) {
 	if config.Jobs, err = b.openJobs(); err != nil {
 		return nil, err
 	}
+	config.LastSubmission = b.trace.Last
 	if config.Nodes = nodes; len(nodes) == 0 {
 		if config.Nodes, err = b.guessNodes(); err != nil {
 			return nil, err

@@ -117,6 +117,6 @@ func (c *collector) finish(name string) error {
 	if origin := c.trace.spool.origin; origin > 0 {
 		c.trace.Origin = time.Unix(0, int64(origin)).UTC()
 	}
-	c.trace.Digest = digest
+	c.trace.Digest, c.trace.Last = digest, c.trace.spool.index[c.trace.Jobs-1].submit
 	return err
 }

@@ -38,6 +38,8 @@ type Trace struct {
 	Jobs, Tasks int64
 	// Origin is the date that time 0 stands for. It is zero for a trace of offsets.
 	Origin time.Time
+	// Last is the time of the last submission.
+	Last time.Duration
 	// Digest changes whenever a job does.
 	Digest string
 	// Seeded is set if the jobs were drawn at random, so that another seed gives others.

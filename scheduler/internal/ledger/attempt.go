@@ -1,7 +1,8 @@
 package ledger
 
 import (
-	"iter"
+	"cmp"
+	"slices"
 
 	"yarnsim/scheduler"
 )
@@ -17,10 +18,11 @@ type Attempt struct {
 	// AwaitsMaster holds until a managed attempt is handed its first container.
 	AwaitsMaster bool
 
-	live          map[int32]*Container
-	lastContainer int32
-	ungranted     []*Container
-	blacklist     map[string]bool
+	// live is by container number less one, with nil for those that are not live.
+	live                []*Container
+	liveCount, mostLive int
+	ungranted           []*Container
+	blacklist           map[string]bool
 	// shunned caches the blacklisted nodes. Hadoop refreshes it only when the list changes, not when nodes do
 	// (FSAppAttempt.subtractResourcesOnBlacklistedNodes).
 	shunned []*Node
@@ -28,26 +30,35 @@ type Attempt struct {
 
 // NewAttempt returns an attempt that holds and asks for nothing.
 func NewAttempt(app scheduler.AppID, number int32, unmanaged bool) Attempt {
-	return Attempt{App: app, Number: number, AwaitsMaster: !unmanaged, live: map[int32]*Container{}}
+	return Attempt{App: app, Number: number, AwaitsMaster: !unmanaged}
 }
 
 // Live returns a live container of this attempt, or nil.
 func (a *Attempt) Live(id scheduler.ContainerID) *Container {
-	if id.Attempt != a.Number {
+	if id.Attempt != a.Number || id.Number < 1 || int(id.Number) > len(a.live) {
 		return nil
 	}
-	return a.live[id.Number]
+	return a.live[id.Number-1]
 }
 
-// LiveContainers yields the live containers by number. They may be ended meanwhile.
-func (a *Attempt) LiveContainers() iter.Seq[*Container] {
-	return func(yield func(*Container) bool) {
-		for number := int32(1); number <= a.lastContainer && len(a.live) > 0; number++ {
-			if c := a.live[number]; c != nil && !yield(c) {
-				return
-			}
-		}
+// LiveContainers returns the live containers in the order of Hadoop's hash table, as the reference has it.
+// Any order would be Hadoop's, but this one shows in a transcript when containers are refunded twice; see Asks.Refund.
+func (a *Attempt) LiveContainers() []*Container {
+	const clusterTimestamp = 1
+	buckets := uint32(16)
+	for a.mostLive >= int(buckets/4*3) {
+		buckets *= 2
 	}
+	appHash, attemptHash := uint32(6521), uint32(5501)
+	appHash = (appHash*371237+clusterTimestamp)*371237 + uint32(a.App)
+	attemptHash = (attemptHash*347671+appHash)*347671 + uint32(a.Number)
+	bucket := func(c *Container) uint32 {
+		hash := 31*uint32(c.ID.Number) + attemptHash
+		return (hash ^ hash>>16) & (buckets - 1)
+	}
+	live := slices.DeleteFunc(slices.Clone(a.live), func(c *Container) bool { return c == nil })
+	slices.SortStableFunc(live, func(x, y *Container) int { return cmp.Compare(bucket(x), bucket(y)) })
+	return live
 }
 
 // Grant hands the master the containers allocated since it last asked, and appends their ids to granted.

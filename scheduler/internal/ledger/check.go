@@ -46,7 +46,9 @@ func (l *Ledger) Check(attempts iter.Seq[*Attempt]) error {
 func (a *Attempt) check() error {
 	var used, reserved Resource
 	for _, c := range a.live {
-		used = used.Add(c.Size)
+		if c != nil {
+			used = used.Add(c.Size)
+		}
 	}
 	for _, c := range a.Reservations {
 		if c.Node.Reserved != c {

@@ -29,8 +29,8 @@ func (c *Container) placement() scheduler.Placement {
 
 // NewContainer numbers a container that is about to be allocated or reserved.
 func (a *Attempt) NewContainer(node *Node, key scheduler.AskKey, size Resource) *Container {
-	a.lastContainer++
-	id := scheduler.ContainerID{App: a.App, Attempt: a.Number, Number: a.lastContainer}
+	a.live = append(a.live, nil)
+	id := scheduler.ContainerID{App: a.App, Attempt: a.Number, Number: int32(len(a.live))}
 	return &Container{ID: id, Attempt: a, Node: node, Size: size, Key: key}
 }
 
@@ -39,7 +39,9 @@ func (l *Ledger) Allocate(c *Container, lane *Lane, locality Locality) {
 	attempt := c.Attempt
 	c.taken = attempt.Asks.take(lane, c.Node, locality)
 	c.Live, c.onNode = true, true
-	attempt.live[c.ID.Number] = c
+	attempt.live[c.ID.Number-1] = c
+	attempt.liveCount++
+	attempt.mostLive = max(attempt.mostLive, attempt.liveCount)
 	attempt.ungranted = append(attempt.ungranted, c)
 	attempt.Used = attempt.Used.Add(c.Size)
 	l.Used = l.Used.Add(c.Size)
@@ -66,7 +68,8 @@ func (l *Ledger) AdoptMasters() {
 // End ends a live container. Once launched, it keeps its room until its node reports it done.
 func (l *Ledger) End(c *Container, cause scheduler.Cause) {
 	c.Live, c.Marked = false, false
-	delete(c.Attempt.live, c.ID.Number)
+	c.Attempt.live[c.ID.Number-1] = nil
+	c.Attempt.liveCount--
 	c.Attempt.Used = c.Attempt.Used.Sub(c.Size)
 	l.Used = l.Used.Sub(c.Size)
 	if !c.launched {
@@ -125,6 +128,7 @@ func (l *Ledger) Record() *scheduler.Decisions {
 	if l.handedOut {
 		l.handedOut = false
 		d.Starved, d.Ended, d.Allocated, d.Reservations = d.Starved[:0], d.Ended[:0], d.Allocated[:0], d.Reservations[:0]
+		d.QueuesChanged = false
 	}
 	return d
 }

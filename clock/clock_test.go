@@ -1,0 +1,55 @@
+package clock
+
+import (
+	"cmp"
+	"slices"
+	"testing"
+	"time"
+)
+
+func TestQueueOrdersByTimeThenRank(t *testing.T) {
+	type key struct {
+		at   time.Duration
+		rank uint64
+	}
+	random := Stream(1, "test", "queue")
+	var queue Queue[key]
+	var waiting []key
+	for step := range 5000 {
+		if len(waiting) == 0 || random.IntN(5) < 3 {
+			added := key{time.Duration(random.IntN(50)), uint64(random.IntN(50))<<32 | uint64(step)}
+			queue.Push(added.at, added.rank, added)
+			waiting = append(waiting, added)
+			continue
+		}
+		first := slices.MinFunc(waiting, func(a, b key) int { return cmp.Or(cmp.Compare(a.at, b.at), cmp.Compare(a.rank, b.rank)) })
+		waiting = slices.DeleteFunc(waiting, func(k key) bool { return k == first })
+		if at, rank, got := queue.Pop(); got != first || at != first.at || rank != first.rank || queue.Len() != len(waiting) {
+			t.Fatalf("step %d popped %v, want %v", step, got, first)
+		}
+	}
+}
+
+func TestStreamsRepeatAndDiffer(t *testing.T) {
+	base := Stream(0, "a", "b").Uint64()
+	if again := Stream(0, "a", "b").Uint64(); again != base {
+		t.Errorf("seed 0 gave %d, then %d", base, again)
+	}
+	for _, other := range []uint64{Stream(1, "a", "b").Uint64(), Stream(0, "ab", "").Uint64(), Stream(0, "a", "c").Uint64()} {
+		if other == base {
+			t.Error("another seed, purpose or subject gave the same draw")
+		}
+	}
+}
+
+func TestClocks(t *testing.T) {
+	var fake Fake
+	fake.Set(time.Second)
+	if fake.Advance(time.Millisecond); fake.Now() != 1001*time.Millisecond {
+		t.Errorf("the fake clock shows %v", fake.Now())
+	}
+	host := Real()
+	if first, second := host.Now(), host.Now(); first < 0 || second < first {
+		t.Errorf("the real clock went from %v to %v", first, second)
+	}
+}

@@ -1,0 +1,56 @@
+package scheduler
+
+import (
+	"errors"
+	"strings"
+	"testing"
+)
+
+func siteFile(body string) File {
+	return File{Name: "site.xml", Text: []byte(`<configuration xmlns:xi="http://www.w3.org/2001/XInclude">` + body + "</configuration>")}
+}
+
+func TestPropertiesAsHadoopReadsThem(t *testing.T) {
+	include := func(_, href string) (File, error) {
+		if href != "more.xml" {
+			return File{}, errors.New("no such file")
+		}
+		return siteFile(`<property name="included" value="yes"/>`), nil
+	}
+	properties, err := Properties{}.WithFile(siteFile(`
+		<property><name> kind </name><value>disk</value><final>true</final></property>
+		<property><name>kind</name><value>ignored</value></property>
+		<property><name>size.disk</name><value>9</value></property>
+		<property><name>nested</name><value>${size.${kind}}0</value></property>
+		<property><name>itself</name><value>${itself}</value></property>
+		<property><name>unknown</name><value>${kind}/${nobody}</value></property>
+		<property><name>stock</name><value>${yarn.scheduler.minimum-allocation-mb}</value></property>
+		<property><name>environment</name><value>${env.HEAP:-512}</value></property>
+		<xi:include href="more.xml"/>
+		<xi:include href="absent.xml"><xi:fallback><property name="fallen" value="back"/></xi:fallback></xi:include>`), include)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for key, want := range map[string]string{
+		"kind": "disk", "nested": "90", "itself": "${itself}", "unknown": "disk/${nobody}", "stock": "1024",
+		"environment": "512", "included": "yes", "fallen": "back",
+	} {
+		if got, _ := properties.Get(key); got != want {
+			t.Errorf("%s is %q, want %q", key, got, want)
+		}
+	}
+	if got, _ := properties.With("kind", "tape", "--set").Get("kind"); got != "tape" {
+		t.Errorf("an override of a final key gave %q", got)
+	}
+	if file, line := properties.Source("nested"); file != "site.xml" || line != 5 {
+		t.Errorf("nested is said to come from %s:%d", file, line)
+	}
+}
+
+func TestIncludeOfItselfIsRefused(t *testing.T) {
+	file := siteFile(`<xi:include href="site.xml"/>`)
+	_, err := Properties{}.WithFile(file, func(string, string) (File, error) { return file, nil })
+	if err == nil || !strings.Contains(err.Error(), "include itself") {
+		t.Errorf("got %v", err)
+	}
+}
