@@ -37,7 +37,7 @@ func (r *Report) AddJob(sink format.Sink, options format.Options) error {
 		return nil
 	}
 	job := &workloads.Job{
-		ID: r.ID, Name: r.Name, User: r.User, Queue: r.Queue, Label: r.Label, Priority: r.priority, Submit: r.Start,
+		ID: r.ID, Name: r.Name, User: r.User, Queue: QueueToAsk(r.Queue), Label: r.Label, Priority: r.priority, Submit: r.Start,
 		Master: options.Master, Unmanaged: r.unmanaged, Pacing: workloads.WholeLife,
 	}
 	if !r.started() {
@@ -58,6 +58,15 @@ func (r *Report) AddJob(sink format.Sink, options format.Options) error {
 		return err
 	}
 	return sink.Add(job, r.Place)
+}
+
+// QueueToAsk returns the name that leads to the queue in which an app ran. To placement rules, a bare "default" says
+// that the client has no wish, and they would send the app elsewhere.
+func QueueToAsk(recorded string) string {
+	if recorded == "default" {
+		return "root.default"
+	}
+	return recorded
 }
 
 // NeverStarted is the estimate for an app of which only the submission is known.

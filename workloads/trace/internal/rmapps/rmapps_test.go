@@ -101,6 +101,12 @@ func TestAppsWithoutTotals(t *testing.T) {
 	}
 }
 
+func TestDefaultQueueIsNamedInFull(t *testing.T) {
+	if job := reading.Must(t, app(`"queue":"default"`)).Jobs[0]; job.Queue != "root.default" {
+		t.Errorf("the queue is %s", job.Queue)
+	}
+}
+
 func TestLatestStateWins(t *testing.T) {
 	running := reply(app(`"state":"RUNNING","elapsedTime":9000,"memorySeconds":9000`))
 	for _, texts := range [][]string{{running, xmlApp}, {summaryLine, running}} {

@@ -17,6 +17,9 @@ var pastTotals = regexp.MustCompile(`,\s*vcoreSeconds=\d+,|,\s*finalStatus=(SUCC
 
 // OnlySummaries reports whether a file starts with ApplicationSummary lines, and no other lines of a log.
 func OnlySummaries(head []byte) bool {
+	if !bytes.Contains(head, []byte(SummaryMark)) {
+		return false
+	}
 	found := false
 	for line := range bytes.Lines(head) {
 		if IsSummary(line) && !bytes.HasPrefix(line, []byte("{")) {

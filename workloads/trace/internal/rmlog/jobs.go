@@ -57,7 +57,7 @@ func (r *reader) Finish() error {
 func (r *reader) jobOf(h *history, crowding *crowding) *workloads.Job {
 	begin := h.begin()
 	job := &workloads.Job{
-		ID: h.id.String(), User: h.user, Queue: h.queue, Priority: h.priority, Submit: cmp.Or(h.submitted, begin),
+		ID: h.id.String(), User: h.user, Queue: rmapps.QueueToAsk(h.queue), Priority: h.priority, Submit: cmp.Or(h.submitted, begin),
 		Master: r.options.Master, Unmanaged: h.unmanaged, Pacing: workloads.WholeLife,
 	}
 	if h.summary != nil {

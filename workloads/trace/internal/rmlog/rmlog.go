@@ -41,7 +41,8 @@ func recognize(head []byte) bool {
 		if line = bytes.TrimSpace(line); len(line) == 0 || line[0] == '{' || line[0] == '<' || line[0] == '"' {
 			continue
 		}
-		if ownLine.Match(line[:min(len(line), reach)]) {
+		line = line[:min(len(line), reach)]
+		if bytes.ContainsRune(line, ':') && ownLine.Match(line) {
 			return !rmapps.OnlySummaries(head)
 		}
 	}

@@ -114,6 +114,20 @@ func TestCutShort(t *testing.T) {
 	}
 }
 
+func TestAnyRunOfLinesMayBeMissing(t *testing.T) {
+	s := twoPhases()
+	s.summary(1, 0, 60)
+	lines := strings.SplitAfter(s.String(), "\n")
+	for from := 1; from < len(lines); from++ {
+		for to := from; to < len(lines); to++ {
+			text := strings.Join(lines[:from], "") + strings.Join(lines[to:], "")
+			if jobs := reading.Must(t, text).Jobs; len(jobs) > 1 {
+				t.Errorf("without lines %d to %d there are %d jobs", from+1, to, len(jobs))
+			}
+		}
+	}
+}
+
 func TestRefusals(t *testing.T) {
 	text := twoPhases().String()
 	reading.Refuses(t, strings.ReplaceAll(text, "2024-03-05", "03/05/2024"), `:1: "03/05/2024 06:00:00,000 INFO org.apache." starts with no valid date`)
