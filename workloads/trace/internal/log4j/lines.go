@@ -23,6 +23,9 @@ type Line struct {
 
 // EachLine visits the lines of a file. A compressed file that breaks off ends in a line that is Unended.
 func EachLine(file input.File, visit func(Line) error) error {
+	if head := bytes.TrimSpace(file.Head()); bytes.ContainsRune(head, '\r') && !bytes.ContainsRune(head, '\n') {
+		return file.Line(1).Errorf(`lines end in a carriage return alone; convert them with tr '\r' '\n'`)
+	}
 	scanner := bufio.NewScanner(file)
 	scanner.Buffer(make([]byte, 64<<10), maxLineBytes)
 	line := Line{Place: file.Line(0)}

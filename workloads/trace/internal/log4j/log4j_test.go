@@ -49,6 +49,9 @@ func TestEachLine(t *testing.T) {
 	if got, err := linesOf("a\r\n\n  \nb"); err != nil || !slices.Equal(got, []string{"1 a false", "4 b true"}) {
 		t.Errorf("got %q, %v", got, err)
 	}
+	if _, err := linesOf("a\rb\r"); err == nil || !strings.Contains(err.Error(), "carriage return") {
+		t.Errorf("got %v", err)
+	}
 	if _, err := linesOf("a\n" + strings.Repeat("x", maxLineBytes+1)); err == nil || !strings.Contains(err.Error(), ":2: a line is longer") {
 		t.Errorf("got %v", err)
 	}
