@@ -1,0 +1,44 @@
+package jhist
+
+import (
+	"bytes"
+	"errors"
+
+	"yarnsim/internal/input"
+	"yarnsim/internal/jsonrecords"
+	"yarnsim/workloads/trace/internal/format"
+)
+
+// eachEvent visits a history's events as Avro spells them in JSON, whichever encoding the file has.
+// A last one that is cut short is a warning, if any came before it.
+func (r *reader) eachEvent(file input.File, apply func(*jsonrecords.Record)) error {
+	match := header.FindSubmatch(file.Head())
+	isBinary, line := string(match[1]) == "Binary", 1+bytes.Count(match[0], []byte("\n"))
+	if isBinary && len(match[2]) > 1 {
+		return file.Line(line - 1).Errorf("the line ends of this binary history were changed to CRLF, which damages it; copy it again as binary")
+	}
+	_, _ = file.Discard(len(match[0])) // The head holds these bytes.
+
+	events := 0
+	visit := func(record *jsonrecords.Record) error {
+		// In JSON the schema is one more record, and the events name their own fields.
+		if events == 0 && record.Get("type").Str == "record" {
+			return nil
+		}
+		events++
+		apply(record)
+		return record.Err
+	}
+	var err error
+	if isBinary {
+		err = r.eachBinary(file, line, visit)
+	} else {
+		err = jsonrecords.EachFrom(file, line, visit)
+	}
+	var located *input.Error
+	if events > 0 && errors.Is(err, jsonrecords.ErrTruncated) && errors.As(err, &located) {
+		r.sink.Skip(format.Truncated, located.Place)
+		return nil
+	}
+	return err
+}
