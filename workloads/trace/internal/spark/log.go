@@ -1,0 +1,178 @@
+package spark
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"yarnsim/internal/input"
+)
+
+// The limits of one attempt, each far above real use.
+const (
+	maxExecutors = 1_000_000
+	maxProfiles  = 10_000
+)
+
+const logStart = "SparkListenerLogStart"
+
+// eventLog is what the log of one attempt says. The files of a rolling log may fill it in any order.
+// Its times count from 1970, and are 0 where unknown.
+type eventLog struct {
+	place input.Place
+	// parts holds the indexes of a rolling log's files, and compactedTo the last that compaction has replaced.
+	parts       []int
+	compactedTo int
+
+	version, id, attempt, name, user string
+	// ready is when the driver registered its block manager, which it does once its master runs.
+	start, ready, end, latest time.Duration
+	properties                properties
+	profiles                  map[int64]profile
+	executors                 map[string]*executor
+	// localCores is the driver's threads, if it ran the tasks itself.
+	localCores int64
+}
+
+// profile holds the amounts of a resource profile by Spark's names for them. Memory is in MB.
+type profile map[string]int64
+
+type executor struct {
+	id, host       string
+	cores, profile int64
+	added, removed time.Duration
+	// Before Spark 1.3 an executor shows only by its block manager, which may also register anew.
+	firstManager, lastManager, managerRemoved time.Duration
+}
+
+var handlers = map[string]func(*eventLog, event){
+	logStart:                            func(l *eventLog, e event) { l.version = e.text("Spark Version") },
+	"SparkListenerApplicationStart":     (*eventLog).startApplication,
+	"SparkListenerApplicationEnd":       func(l *eventLog, e event) { l.end = l.requiredTime(e) },
+	"SparkListenerEnvironmentUpdate":    func(l *eventLog, e event) { l.properties = propertiesOf(e) },
+	"SparkListenerResourceProfileAdded": (*eventLog).addProfile,
+	"SparkListenerExecutorAdded":        (*eventLog).addExecutor,
+	"SparkListenerExecutorRemoved":      (*eventLog).removeExecutor,
+	"SparkListenerBlockManagerAdded":    (*eventLog).addBlockManager,
+	"SparkListenerBlockManagerRemoved":  (*eventLog).removeBlockManager,
+}
+
+func (l *eventLog) apply(e event) {
+	l.latest = max(l.latest, e.sign)
+	if handle := handlers[e.name]; handle != nil {
+		handle(l, e)
+	}
+}
+
+func (e event) text(path string) string { return e.Text(e.Get(path), path, "") }
+
+func (e event) amount(path string) int64 { return e.Within(e.Get(path), path, 0, 0, 1<<31-1) }
+
+func (l *eventLog) time(e event) time.Duration {
+	value := e.Get("Timestamp")
+	if e.Whole(value, "Timestamp", 0) <= 0 {
+		return 0
+	}
+	at := e.Millis(value, "Timestamp", 0)
+	l.latest = max(l.latest, at)
+	return at
+}
+
+func (l *eventLog) requiredTime(e event) time.Duration {
+	at := l.time(e)
+	if at == 0 {
+		e.Fail(e.Result, "%s needs a Timestamp above 0", e.name)
+	}
+	return at
+}
+
+// earliest returns the earlier of two times, of which either may be unknown.
+func earliest(a, b time.Duration) time.Duration { return min(cmp.Or(a, b), cmp.Or(b, a)) }
+
+func (l *eventLog) startApplication(e event) {
+	l.start, l.name, l.user, l.attempt = l.requiredTime(e), e.text("App Name"), e.text("User"), e.text("App Attempt ID")
+	// The first versions logged no id.
+	l.id = cmp.Or(e.text("App ID"), "spark-"+e.text("Timestamp"))
+}
+
+func (l *eventLog) addProfile(e event) {
+	amounts := profile{}
+	e.Get("Executor Resource Requests").ForEach(func(name, request gjson.Result) bool {
+		amounts[strings.Clone(name.Str)] = e.Within(request.Get("Amount"), "the Amount of "+name.Str, 0, 0, 1<<48)
+		return true
+	})
+	if l.profiles[e.amount("Resource Profile Id")] = amounts; len(l.profiles) > maxProfiles {
+		e.Fail(e.Result, "the application has more resource profiles than the limit of %d", maxProfiles)
+	}
+}
+
+func isDriver(id string) bool { return id == "driver" || id == "<driver>" }
+
+func (l *eventLog) executorOf(e event, path string) *executor {
+	id := e.text(path)
+	if id == "" {
+		e.Fail(e.Result, "%s has no Executor ID", e.name)
+	}
+	if l.executors[id] == nil {
+		l.executors[id] = &executor{id: id}
+	}
+	if len(l.executors) > maxExecutors {
+		e.Fail(e.Result, "the application has more executors than the limit of %d", maxExecutors)
+	}
+	return l.executors[id]
+}
+
+func (l *eventLog) addExecutor(e event) {
+	x := l.executorOf(e, "Executor ID")
+	x.added, x.host = earliest(x.added, l.requiredTime(e)), e.text("Executor Info.Host")
+	x.cores, x.profile = e.amount("Executor Info.Total Cores"), e.amount("Executor Info.Resource Profile Id")
+	if isDriver(x.id) {
+		l.localCores = x.cores
+	}
+}
+
+func (l *eventLog) removeExecutor(e event) {
+	x := l.executorOf(e, "Executor ID")
+	x.removed = earliest(x.removed, l.requiredTime(e))
+}
+
+func (l *eventLog) addBlockManager(e event) {
+	x, at := l.executorOf(e, "Block Manager ID.Executor ID"), l.time(e)
+	x.firstManager, x.lastManager = earliest(x.firstManager, at), max(x.lastManager, at)
+	x.host = cmp.Or(x.host, e.text("Block Manager ID.Host"))
+	if isDriver(x.id) {
+		l.ready = x.firstManager
+	}
+}
+
+func (l *eventLog) removeBlockManager(e event) {
+	x := l.executorOf(e, "Block Manager ID.Executor ID")
+	x.managerRemoved = max(x.managerRemoved, l.time(e))
+}
+
+func (l *eventLog) lacksParts() bool {
+	last := l.compactedTo
+	for _, index := range slices.Sorted(slices.Values(l.parts)) {
+		if index > last+1 {
+			return true
+		}
+		last = max(last, index)
+	}
+	return false
+}
+
+// finish is the end of the attempt, or as far as its log goes.
+func (l *eventLog) finish() time.Duration { return max(cmp.Or(l.end, l.latest), l.start) }
+
+// life gives the executor's start and end within its attempt. Found is false if the log has no sign of its start.
+func (x *executor) life(l *eventLog) (start, end time.Duration, found bool) {
+	start, end = cmp.Or(x.added, x.firstManager), x.removed
+	if end == 0 && x.managerRemoved > x.lastManager {
+		end = x.managerRemoved
+	}
+	start = min(max(start, l.start), l.finish())
+	return start, max(earliest(end, l.finish()), start), x.added > 0 || x.host != ""
+}
