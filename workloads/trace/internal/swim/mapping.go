@@ -1,0 +1,75 @@
+package swim
+
+import (
+	"fmt"
+	"math"
+	"time"
+
+	"yarnsim/internal/units"
+	"yarnsim/workloads"
+	"yarnsim/workloads/trace/internal/format"
+	"yarnsim/workloads/trace/internal/mapreduce"
+	"yarnsim/workloads/trace/internal/tunables"
+)
+
+const bytesPerMB = 1 << 20
+
+// mapping turns bytes into tasks.
+type mapping struct {
+	task, master                  workloads.Size
+	queue                         string
+	splitMB, reduceMB             int64
+	maxMaps, maxReduces           int64
+	scale, mbPerSecond, slowStart float64
+	overhead                      time.Duration
+}
+
+func newMapping(options format.Options) (mapping, error) {
+	set := &tunables.Set{Options: options, Prefix: "yarnsim.swim."}
+	m := mapping{
+		task: options.Task, master: options.Master, queue: set.Text("queue"),
+		splitMB: set.MB("split-size", 128), reduceMB: set.MB("reduce-size", 1024),
+		maxMaps: set.Count("max-maps", 200, workloads.MaxTasks/2), maxReduces: set.Count("max-reduces", 50, workloads.MaxTasks/2),
+		scale: set.Number("scale", 1, 1e-6, 1000), mbPerSecond: set.Number("mb-per-second", 16, 0.001, 100_000),
+		slowStart: set.Number("slow-start", 1, 0, 1), overhead: set.Duration("task-overhead", 5*time.Second),
+	}
+	return m, set.Err
+}
+
+func (m mapping) String() string {
+	return fmt.Sprintf("SWIM gives only bytes, here scaled by %g: a job has a map for each %s read (at most %d) and a reduce for each %s "+
+		"shuffled or written (at most %d), which take %s plus their bytes at %g MB/s (yarnsim.swim.*)",
+		m.scale, units.Memory(m.splitMB), m.maxMaps, units.Memory(m.reduceMB), m.maxReduces, units.Duration(m.overhead), m.mbPerSecond)
+}
+
+func (m mapping) job(r record) *workloads.Job {
+	job := &workloads.Job{ID: r.name, Queue: m.queue, Submit: r.submit, Master: m.master}
+	maps := workloads.Stage{Name: "map", Priority: mapreduce.MapPriority}
+	mapCount := m.count(r.input, m.splitMB, m.maxMaps)
+	if r.shuffle == 0 {
+		maps.Tasks = m.tasks(mapCount, r.input+r.output)
+		job.Stages = []workloads.Stage{maps}
+		return job
+	}
+	maps.Tasks = m.tasks(mapCount, r.input+r.shuffle)
+	job.Stages = []workloads.Stage{maps, {
+		// In the job model 0 means no slow start, and to Hadoop the earliest.
+		Name: "reduce", Priority: mapreduce.ReducePriority, After: []int{0}, SlowStart: max(m.slowStart, 1e-9),
+		Tasks: m.tasks(m.count(r.shuffle+r.output, m.reduceMB, m.maxReduces), r.shuffle+r.output),
+	}}
+	return job
+}
+
+func (m mapping) count(bytes float64, mbEach, most int64) int32 {
+	return int32(min(max(math.Ceil(bytes*m.scale/float64(mbEach*bytesPerMB)), 1), float64(most)))
+}
+
+// tasks shares the bytes evenly, so a job whose count is capped still does all its work.
+func (m mapping) tasks(count int32, bytes float64) []workloads.Task {
+	working := bytes * m.scale / float64(count) / bytesPerMB / m.mbPerSecond
+	return []workloads.Task{{Count: count, Size: m.task, Duration: m.overhead + seconds(min(working, maxSeconds))}}
+}
+
+func seconds(amount float64) time.Duration {
+	return time.Duration(math.Round(amount*1000)) * time.Millisecond
+}
