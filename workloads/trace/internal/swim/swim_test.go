@@ -47,8 +47,15 @@ func TestBytesBecomeTasks(t *testing.T) {
 }
 
 func TestACapKeepsTheWork(t *testing.T) {
-	capped := formattest.Reading{Format: Format, Settings: map[string]string{"yarnsim.swim.max-maps": "1", "yarnsim.swim.task-overhead": "0"}}
+	capped := formattest.Reading{Format: Format, Settings: map[string]string{"yarnsim.swim.many-maps": "1", "yarnsim.swim.task-overhead": "0"}}
 	if got := capped.Must(t, two).Jobs[0].Stages[0].Tasks; !reflect.DeepEqual(got, tasks(1, 20*time.Second)) {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestLongTasksAreSplit(t *testing.T) {
+	brief := formattest.Reading{Format: Format, Settings: map[string]string{"yarnsim.swim.longest-task": "4s"}}
+	if got := brief.Must(t, two).Jobs[0].Stages[0].Tasks; !reflect.DeepEqual(got, tasks(5, 9*time.Second)) {
 		t.Errorf("got %+v", got)
 	}
 }
