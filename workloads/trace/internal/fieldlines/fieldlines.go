@@ -79,9 +79,13 @@ func (l Layout) Each(file input.File, sink format.Sink, comment func(text string
 			continue
 		}
 		switch fields := l.Split(line); {
+		case strings.Contains(line, "\r"):
+			return at.Errorf("lines end in a carriage return alone; save the file with LF or CRLF")
 		case isComment(line):
 			comment(line[1:])
 		case !started && isTitle(fields):
+		case strings.EqualFold(fields[0], "total"):
+			sink.Skip("rows of totals", at)
 		case len(fields) < l.Fields && unended && started:
 			sink.Skip(format.Truncated, at)
 		case len(fields) < l.Fields:

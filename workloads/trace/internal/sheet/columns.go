@@ -46,22 +46,22 @@ const (
 // spelling matches headers that squeeze has reduced. The group of a pattern is the unit.
 type spelling struct {
 	name string
-	// A header that only vague matches gives way to one that clear matches.
-	clear, vague *regexp.Regexp
+	// A header that only vague matches gives way to one that exact matches.
+	exact, vague *regexp.Regexp
 }
 
-func spell(name, clear, vague, units string) spelling {
+func spell(name, exact, vague, units string) spelling {
 	whole := func(names string) *regexp.Regexp { return regexp.MustCompile(`^(?:` + names + `)(` + units + `)??$`) }
 	if vague == "" {
-		vague = clear
+		vague = exact
 	}
-	return spelling{name: name, clear: whole(clear), vague: whole(vague)}
+	return spelling{name: name, exact: whole(exact), vague: whole(vague)}
 }
 
 var spellings = [fieldCount]spelling{
 	submit: spell("submit", `(?:job)?(?:submit|submitted|submission|arrival|arrive[sd]?)(?:time|date|datetime|timestamp|offset)?`,
 		`(?:job)?(?:start|starts|started|launch)(?:time|date|offset)?|time|timestamp|date|datetime|offset|when`, timeUnits+"|"+dateUnits),
-	containers: spell("containers", `containers|containercount`, `(?:task|executor|worker|instance)(?:s|count)|container|count`, ""),
+	containers: spell("containers", `containers|containers?count`, `(?:task|executor|worker|instance)(?:s|count)|container|count`, ""),
 	duration: spell("duration", perTask+`(?:duration|runtime)|(?:container|task)time`,
 		`(?:job|stage)(?:duration|runtime)|dur|length|elapsed(?:time)?|walltime|(?:running|execution)time`, timeUnits),
 	queue:        spell("queue", `(?:job|yarn)?queue(?:name|path)?`, `pool`, ""),
@@ -117,7 +117,7 @@ func identify(cells []string) []column {
 
 func columnNamed(key string) (column, bool) {
 	for f, s := range spellings {
-		if match := s.clear.FindStringSubmatch(key); match != nil {
+		if match := s.exact.FindStringSubmatch(key); match != nil {
 			return column{field: field(f), unit: match[1]}, true
 		}
 		// "GB" is memory by its unit alone, and "Driver" or "Task" is not.
@@ -132,14 +132,14 @@ func columnNamed(key string) (column, bool) {
 // isHeader asks for little, so that a sheet that lacks a column is told so.
 func isHeader(columns []column) bool {
 	var told []field
-	clear := 0
+	exact := 0
 	for _, c := range columns {
 		if slices.Contains(telling, c.field) && !slices.Contains(told, c.field) {
 			told = append(told, c.field)
 			if !c.vague {
-				clear++
+				exact++
 			}
 		}
 	}
-	return len(told) >= 3 || clear >= 2
+	return len(told) >= 3 || exact >= 2
 }

@@ -3,6 +3,7 @@
 package swim
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -22,7 +23,10 @@ const (
 	maxSeconds, maxBytes = 6.3e9, 1 << 60
 )
 
-var layout = fieldlines.Layout{Name: "SWIM", Fields: 1 + len(numberNames), Split: split}
+var (
+	layout      = fieldlines.Layout{Name: "SWIM", Fields: 1 + len(numberNames), Split: split}
+	namePattern = regexp.MustCompile(`^job\d+$`)
+)
 
 // Format is SWIM's tab-separated workload.
 var Format = format.Format{
@@ -54,14 +58,14 @@ func split(line string) []string {
 	}
 	fields := strings.Split(line, "\t")
 	for i, field := range fields {
-		fields[i] = strings.TrimSpace(field)
+		fields[i] = strings.Trim(field, ` "`)
 	}
 	return fields
 }
 
 func recognize(head []byte) bool {
 	fields, titles := layout.First(head)
-	if len(fields) < layout.Fields || len(fields) > mostFields {
+	if len(fields) < layout.Fields {
 		return false
 	}
 	// Any table may have a name and five numbers, so a header must be SWIM's.
@@ -70,12 +74,16 @@ func recognize(head []byte) bool {
 	}) {
 		return false
 	}
+	// With SWIM's own kind of name, a damaged first line gets its error.
+	if namePattern.MatchString(fields[0]) {
+		return true
+	}
 	for i, field := range fields {
 		if _, isNumber := fieldlines.Number(field); isNumber != (i >= 1 && i < layout.Fields) {
 			return false
 		}
 	}
-	return true
+	return len(fields) <= mostFields
 }
 
 // record is one line. Its sizes are in bytes.

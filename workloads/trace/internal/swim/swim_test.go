@@ -62,10 +62,12 @@ func TestLongTasksAreSplit(t *testing.T) {
 
 func TestBadInput(t *testing.T) {
 	reading.Refuses(t, two+"c\t1\t1\t-5\t0\t0\n", `:3: the input size is "-5"`)
+	reading.Refuses(t, "job0\t1\t1\tn/a\t0\t0\n", `:1: the input size is "n/a"`)
+	reading.Refuses(t, "job0\t1\t1\t0\t0\t0\rjob1\t1\t1\t0\t0\t0\r", "carriage return alone")
 	reading.Refuses(t, two+"c\t1\t1\n", ":3: a job in SWIM has 6 fields, and this line has 3")
 	reading.Refuses(t, two+strings.Repeat("x", 17<<20), ":3: the line is longer")
 	formattest.Reading{Format: Format, Settings: map[string]string{"yarnsim.swim.split-size": "0"}}.Refuses(t, two, `yarnsim.swim.split-size is "0"`)
-	if found := reading.Must(t, two+"c\t1\t1"); len(found.Jobs) != 2 || found.Skipped[format.Truncated] != 1 {
+	if found := reading.Must(t, two+"Total\t1\t1\t1\t1\t1\nc\t1\t1"); len(found.Jobs) != 2 || found.Skipped[format.Truncated] != 1 {
 		t.Errorf("got %+v", found)
 	}
 	if _, err := reading.Texts("job\tsubmit\ttasks\tmemory\tvcores\tduration\na\t0\t4\t1024\t1\t60\n"); !errors.Is(err, formattest.ErrUnrecognized) {
