@@ -57,8 +57,9 @@ type Factory func(config Config, now clock.Clock, probe Probe) (Scheduler, error
 // Shortcuts is implemented by a scheduler that can tell which calls would decide nothing, and account for them
 // in bulk. A run gives the same result with and without it.
 type Shortcuts interface {
-	// Hungry is false if no node's heartbeat could matter, but for one that is reserved or has something to report.
-	Hungry() bool
+	// LeastWanted returns how much memory and how many vcores a node that is not reserved must have free, to be
+	// offerable. It is Unlimited if no such node is, and negative if any may be.
+	LeastWanted() (mb, vcores int64)
 	// Offerable is false if a heartbeat of this node, with nothing to report, would change nothing.
 	Offerable(node NodeID) bool
 	// SettledUntil returns a time before which, if no other call is made and no node is offerable, running only the

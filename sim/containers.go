@@ -42,7 +42,7 @@ func (r *run) applyDecisions() {
 	}
 	for i := range decisions.Reservations {
 		change := &decisions.Reservations[i]
-		flags := &r.flags[r.nodeByID[change.Node].slot]
+		flags := &r.nodeByID[change.Node].slot.flags
 		if *flags &^= nodeReserved; change.Now.ID.Number != 0 {
 			*flags |= nodeReserved
 		}
@@ -69,6 +69,7 @@ func (r *run) containerAllocated(placed *scheduler.Placement) {
 	a.containers = append(a.containers, make([]*container, max(int(c.id.Number)+1-len(a.containers), 0))...)
 	a.containers[c.id.Number] = c
 	a.row.Containers++
+	c.node.slot.changeFree(c.size, -1)
 	r.refreshUsage(a.account)
 	r.expectActivity(r.now())
 	if !placed.Master {
@@ -85,6 +86,7 @@ func (r *run) containerAllocated(placed *scheduler.Placement) {
 func (r *run) containerEnded(c *container, cause scheduler.Cause) {
 	a := c.app
 	a.containers[c.id.Number] = nil
+	c.node.slot.changeFree(c.size, 1)
 	c.ended, c.completed = true, cause == scheduler.Completed
 	r.stopTask(c)
 	r.refreshUsage(a.account)

@@ -13,12 +13,29 @@ const (
 	nodeHasNews
 )
 
+// slot is what the cursor reads of a node, kept small and side by side.
+type slot struct {
+	phase time.Duration
+	// freeMB and freeVCores leave out only live containers, so they are never less than the scheduler has free.
+	freeMB, freeVCores int64
+	flags              uint8
+	id                 scheduler.NodeID
+	node               *node
+}
+
+// isPlainlyIdle is the quick test, which spares asking the scheduler about most nodes.
+func (s *slot) isPlainlyIdle(leastMB, leastVCores int64) bool {
+	return s.flags == nodeUp && (s.freeMB < leastMB || s.freeVCores < leastVCores)
+}
+
+func (s *slot) changeFree(size scheduler.Resource, sign int64) {
+	s.freeMB, s.freeVCores = s.freeMB+sign*size.MB, s.freeVCores+sign*size.VCores
+}
+
 // ring holds the nodes in the order of their heartbeats. A cursor goes round it, so that a heartbeat which
-// decides nothing costs a look at one byte, and no event.
+// decides nothing costs a look at one slot, and no event.
 type ring struct {
-	slots  []*node
-	phases []time.Duration
-	flags  []uint8
+	slots []slot
 	// The next heartbeat is that of slots[cursor], at roundStart plus its phase.
 	roundStart time.Duration
 	cursor     int
@@ -29,32 +46,50 @@ type ring struct {
 // beatBefore skips heartbeats until one matters, makes it, and returns true. It returns false if none before
 // limit does.
 func (r *run) beatBefore(limit time.Duration) bool {
-	if len(r.slots) == 0 || r.roundStart+r.phases[r.cursor] >= limit {
+	if len(r.slots) == 0 || r.roundStart+r.slots[r.cursor].phase >= limit {
 		return false
 	}
-	everyBeat := r.shortcuts == nil
-	hungry := everyBeat || r.shortcuts.Hungry()
+	var leastMB, leastVCores int64 = -scheduler.Unlimited, -scheduler.Unlimited
+	if r.shortcuts != nil {
+		leastMB, leastVCores = r.shortcuts.LeastWanted()
+	}
 	var skipped [2]int64
-	for r.roundStart+r.phases[r.cursor] < limit {
-		slot, at := r.cursor, r.roundStart+r.phases[r.cursor]
+	for {
+		idle := countIdle(r.slots[r.cursor:len(r.slots)-1], limit-r.roundStart, leastMB, leastVCores)
+		r.cursor, skipped[0] = r.cursor+idle, skipped[0]+int64(idle)
+		next := &r.slots[r.cursor]
+		at := r.roundStart + next.phase
+		if at >= limit {
+			r.accountSkippedBeats(skipped)
+			return false
+		}
 		if r.cursor++; r.cursor == len(r.slots) {
 			r.cursor, r.roundStart = 0, r.roundStart+r.NodeInterval
 		}
-		switch flags := r.flags[slot]; {
-		case flags&nodeUp == 0:
-		case flags == nodeUp && !hungry:
-			skipped[0]++
-		case everyBeat || flags&nodeHasNews != 0 || r.shortcuts.Offerable(r.slots[slot].id):
+		if r.matters(next) {
 			r.accountSkippedBeats(skipped)
 			r.advance(at, rankOf(afterEvents, 0))
-			r.beat(r.slots[slot])
+			r.beat(next.node)
 			return true
-		default:
-			skipped[flags&nodeReserved]++
+		}
+		if next.flags&nodeUp != 0 {
+			skipped[next.flags&nodeReserved]++
 		}
 	}
-	r.accountSkippedBeats(skipped)
-	return false
+}
+
+// countIdle returns how many slots in a row are plainly idle, and have their phase before limit.
+func countIdle(slots []slot, limit time.Duration, leastMB, leastVCores int64) int {
+	for i := range slots {
+		if slots[i].phase >= limit || !slots[i].isPlainlyIdle(leastMB, leastVCores) {
+			return i
+		}
+	}
+	return len(slots)
+}
+
+func (r *run) matters(s *slot) bool {
+	return s.flags&nodeUp != 0 && (r.shortcuts == nil || s.flags&nodeHasNews != 0 || r.shortcuts.Offerable(s.id))
 }
 
 // accountSkippedBeats takes the counts for nodes that are not reserved, and for those that are.
@@ -66,30 +101,29 @@ func (r *run) accountSkippedBeats(counts [2]int64) {
 	}
 }
 
-func (r *run) nodesAreQuiet() bool {
-	hungry := r.shortcuts.Hungry()
-	for slot, flags := range r.flags {
-		if flags&nodeUp != 0 && (flags&nodeHasNews != 0 || (hungry || flags != nodeUp) && r.shortcuts.Offerable(r.slots[slot].id)) {
+// skipBeatRounds passes over the whole rounds of heartbeats that lie before until. If any node's heartbeat matters,
+// it does nothing and returns false.
+func (r *run) skipBeatRounds(until time.Duration) bool {
+	leastMB, leastVCores := r.shortcuts.LeastWanted()
+	var nodes [2]int64
+	for i := 0; i < len(r.slots); i++ {
+		idle := countIdle(r.slots[i:], never, leastMB, leastVCores)
+		if i, nodes[0] = i+idle, nodes[0]+int64(idle); i == len(r.slots) {
+			break
+		}
+		if r.matters(&r.slots[i]) {
 			return false
 		}
-	}
-	return true
-}
-
-// skipBeatRounds passes over the whole rounds of heartbeats that lie before until.
-func (r *run) skipBeatRounds(until time.Duration) {
-	if len(r.slots) == 0 {
-		return
-	}
-	rounds := max(int64((until-r.roundStart-r.phases[r.cursor])/r.NodeInterval), 0)
-	var skipped [2]int64
-	for _, flags := range r.flags {
-		if flags&nodeUp != 0 {
-			skipped[flags&nodeReserved] += rounds
+		if flags := r.slots[i].flags; flags&nodeUp != 0 {
+			nodes[flags&nodeReserved]++
 		}
 	}
-	r.accountSkippedBeats(skipped)
-	r.roundStart += time.Duration(rounds) * r.NodeInterval
+	if len(r.slots) > 0 {
+		rounds := max(int64((until-r.roundStart-r.slots[r.cursor].phase)/r.NodeInterval), 0)
+		r.accountSkippedBeats([2]int64{rounds * nodes[0], rounds * nodes[1]})
+		r.roundStart += time.Duration(rounds) * r.NodeInterval
+	}
+	return true
 }
 
 func (r *run) beat(n *node) {
@@ -107,7 +141,7 @@ func (r *run) beat(n *node) {
 	clear(n.done)
 	n.launched, n.done, n.stopping = n.launched[:0], append(n.done[:0], n.stopping...), nil
 	if len(n.done) == 0 {
-		r.flags[n.slot] &^= nodeHasNews
+		n.slot.flags &^= nodeHasNews
 	}
 	r.scheduler.Heartbeat(n.id, r.launchedIDs, r.doneIDs)
 	r.applyDecisions()
@@ -116,5 +150,5 @@ func (r *run) beat(n *node) {
 // report puts a container into one of its node's lists for the next heartbeat.
 func (r *run) report(list *[]*container, c *container) {
 	*list = append(*list, c)
-	r.flags[c.node.slot] |= nodeHasNews
+	c.node.slot.flags |= nodeHasNews
 }

@@ -17,8 +17,9 @@ type node struct {
 	name, rack, label string
 	size              scheduler.Resource
 	id                scheduler.NodeID
-	slot              int
-	phase             time.Duration
+	// number counts the nodes as they were first named.
+	number int
+	slot   *slot
 
 	// A node that is registered and not up has crashed, and awaits expiresAt.
 	registered, up bool
@@ -69,10 +70,9 @@ func (r *run) buildCluster() error {
 			}
 		}
 	}
-	slices.SortStableFunc(r.slots, func(a, b *node) int { return cmp.Compare(a.phase, b.phase) })
-	r.phases, r.flags = make([]time.Duration, len(r.slots)), make([]uint8, len(r.slots))
-	for slot, n := range r.slots {
-		n.slot, r.phases[slot] = slot, n.phase
+	slices.SortStableFunc(r.slots, func(a, b slot) int { return cmp.Compare(a.phase, b.phase) })
+	for i := range r.slots {
+		r.slots[i].node.slot = &r.slots[i]
 	}
 	for _, spec := range r.Nodes {
 		r.addNode(spec)
@@ -95,7 +95,7 @@ func (r *run) enrol(specs []Node) error {
 			return fmt.Errorf("node %s: %w", spec.Name, err)
 		}
 		if r.nodeNamed[spec.Name] == nil {
-			r.nodeNamed[spec.Name] = &node{name: spec.Name, rack: cmp.Or(spec.Rack, "/default-rack")}
+			r.nodeNamed[spec.Name] = &node{number: len(r.nodeNamed), name: spec.Name, rack: cmp.Or(spec.Rack, "/default-rack")}
 			fresh = append(fresh, r.nodeNamed[spec.Name])
 		}
 	}
@@ -106,9 +106,8 @@ func (r *run) enrol(specs []Node) error {
 	gap := max(r.NodeInterval/time.Duration(len(fresh)), 1)
 	offset := time.Duration(random.Float64() * float64(gap))
 	for place, i := range random.Perm(len(fresh)) {
-		fresh[i].phase = (offset + time.Duration(place)*gap) % r.NodeInterval
+		r.slots = append(r.slots, slot{phase: (offset + time.Duration(place)*gap) % r.NodeInterval, node: fresh[i]})
 	}
-	r.slots = append(r.slots, fresh...)
 	return nil
 }
 
@@ -121,7 +120,8 @@ func (r *run) addNode(spec Node) {
 	n.rack, n.label = cmp.Or(spec.Rack, n.rack), spec.Label
 	n.id = r.scheduler.AddNode(scheduler.Node{Name: n.name, Rack: n.rack, Size: n.size, Label: n.label})
 	r.nodeByID = append(r.nodeByID, n)
-	n.registered, n.up, r.flags[n.slot] = true, true, nodeUp
+	n.registered, n.up = true, true
+	*n.slot = slot{phase: n.slot.phase, freeMB: n.size.MB, freeVCores: n.size.VCores, flags: nodeUp, id: n.id, node: n}
 	r.registered, r.total = r.registered+1, r.total.Add(n.size)
 	r.applyDecisions()
 }
@@ -131,13 +131,14 @@ func (r *run) removeNode(n *node) {
 	r.registered, r.total = r.registered-1, r.total.Sub(n.size)
 	r.scheduler.RemoveNode(n.id)
 	r.applyDecisions()
-	n.launched, n.done, n.stopping, r.flags[n.slot] = nil, nil, nil, 0
+	n.launched, n.done, n.stopping, n.slot.flags = nil, nil, nil, 0
 }
 
 func (r *run) resizeNode(n *node, size workloads.Size) {
-	r.total = r.total.Sub(n.size)
+	former := n.size
 	n.size, _ = r.resourceOf(size)
-	r.total = r.total.Add(n.size)
+	r.total = r.total.Add(n.size).Sub(former)
+	n.slot.changeFree(n.size.Sub(former), 1)
 	r.scheduler.ResizeNode(n.id, n.size)
 	r.applyDecisions()
 }
@@ -145,8 +146,8 @@ func (r *run) resizeNode(n *node, size workloads.Size) {
 // crashNode stops all that runs on a node, and tells nobody.
 func (r *run) crashNode(n *node) {
 	n.up, n.expiresAt = false, r.now()+r.NodeExpiry
-	r.flags[n.slot] &^= nodeUp
-	r.schedule(n.expiresAt, nodeExpires, uint64(n.slot), n)
+	n.slot.flags &^= nodeUp
+	r.schedule(n.expiresAt, nodeExpires, uint64(n.number), n)
 	r.expectActivity(n.expiresAt)
 	for _, a := range r.apps {
 		for c := range a.liveContainers {

@@ -40,7 +40,9 @@ func (d dice) maybe(percent int, text string) string {
 	return ""
 }
 
-func (d dice) seconds(most int) time.Duration { return time.Duration(d.IntN(most*10)) * 100 * time.Millisecond }
+func (d dice) seconds(most int) time.Duration {
+	return time.Duration(d.IntN(most*10)) * 100 * time.Millisecond
+}
 
 func (d dice) size(mb, vcores int64) workloads.Size {
 	size := workloads.Size{MB: mb, VCores: vcores}

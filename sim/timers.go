@@ -65,10 +65,9 @@ func (r *run) runTimer(t *timer) {
 func (r *run) skipQuietStretch() {
 	until, _ := r.events.Next()
 	until = min(until, r.shortcuts.SettledUntil())
-	if until-r.now() < 3*r.timers[0].Interval || !r.nodesAreQuiet() {
+	if until-r.now() < 3*r.timers[0].Interval || !r.skipBeatRounds(until) {
 		return
 	}
-	r.skipBeatRounds(until)
 	for i := range r.timers {
 		t := &r.timers[i]
 		rounds := int64((until - 1 - t.next) / t.Interval)

@@ -3,6 +3,7 @@ package workloads
 
 import (
 	"iter"
+	"maps"
 	"time"
 )
 
@@ -27,6 +28,14 @@ func List(jobs ...*Job) Jobs {
 type Size struct {
 	MB, VCores int64
 	Further    map[string]int64
+}
+
+// With returns the size with an amount of a further type. It changes no map that other sizes share.
+func (s Size) With(name string, amount int64) Size {
+	further := map[string]int64{}
+	maps.Copy(further, s.Further)
+	further[name], s.Further = amount, further
+	return s
 }
 
 // Job is a master and a graph of stages.

@@ -67,8 +67,10 @@ func Main(ctx context.Context, args []string, env Environment) (code int) {
 func (env Environment) newApp() *cli.App {
 	app := &cli.App{
 		Name: "yarnsim", Usage: "a deterministic simulator of Hadoop YARN's schedulers", Version: version(),
-		Commands: []*cli.Command{env.runCommand(), env.initCommand(), env.scriptCommand()},
-		Reader:   env.Stdin, Writer: env.Stdout, ErrWriter: env.Stderr,
+		Commands: []*cli.Command{
+			env.runCommand(), env.inspectCommand(), env.convertCommand(), env.initCommand(), env.scriptCommand(),
+		},
+		Reader: env.Stdin, Writer: env.Stdout, ErrWriter: env.Stderr,
 		// Sizes and settings hold commas.
 		DisableSliceFlagSeparator: true,
 		EnableBashCompletion:      true,

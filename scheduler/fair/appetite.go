@@ -176,9 +176,15 @@ func (s *fairScheduler) sumWants(leaf *queue) {
 	}
 }
 
-func (s *fairScheduler) Hungry() bool {
+func (s *fairScheduler) LeastWanted() (mb, vcores int64) {
 	s.refreshAppetite(s.root)
-	return s.root.appetite.fitting.any || s.root.appetite.anywhere.any || s.promisedNodes > 0
+	switch appetite := &s.root.appetite; {
+	case appetite.anywhere.any || s.promisedNodes > 0:
+		return -scheduler.Unlimited, -scheduler.Unlimited
+	case appetite.fitting.any:
+		return appetite.fitting.size.MB, appetite.fitting.size.VCores
+	}
+	return scheduler.Unlimited, scheduler.Unlimited
 }
 
 func (s *fairScheduler) Offerable(id scheduler.NodeID) bool {

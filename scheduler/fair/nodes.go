@@ -74,7 +74,7 @@ func (s *fairScheduler) Heartbeat(id scheduler.NodeID, launched, done []schedule
 func (s *fairScheduler) offerAllNodes() {
 	s.probe.Begin()
 	matters := func(n *ledger.Node) bool { return s.fitsMinimum(n) && s.Offerable(n.ID) }
-	if (s.ledger.ReservedNodes > 0 || s.Hungry()) && slices.ContainsFunc(s.ledger.Nodes, matters) {
+	if mb, _ := s.LeastWanted(); (s.ledger.ReservedNodes > 0 || mb != scheduler.Unlimited) && slices.ContainsFunc(s.ledger.Nodes, matters) {
 		var distinct []*ledger.Node
 		for _, node := range s.ledger.Nodes {
 			i, found := slices.BinarySearchFunc(distinct, node, func(a, b *ledger.Node) int { return cmp.Compare(b.Free.MB, a.Free.MB) })

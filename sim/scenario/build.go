@@ -98,10 +98,12 @@ func (l *Library) Build(spec Spec) (*Scenario, error) {
 	if err = firstOf(b.err, err); err != nil {
 		return nil, err
 	}
-	if config.Jobs, err = b.openJobs(); err != nil {
+	view, err := b.openJobs()
+	if err != nil {
 		return nil, err
 	}
-	config.LastSubmission = b.trace.Last
+	b.sayWhatTraceLacks()
+	config.Jobs, config.LastSubmission = view.Jobs, view.Last
 	if config.Nodes = nodes; len(nodes) == 0 {
 		if config.Nodes, err = b.guessNodes(); err != nil {
 			return nil, err
@@ -114,7 +116,7 @@ func (l *Library) Build(spec Spec) (*Scenario, error) {
 	}
 	b.warnOfUnusedSettings()
 	return &Scenario{
-		Config: config, Jobs: int(b.trace.Jobs), Assumptions: b.assumptions, Warnings: b.warnings,
+		Config: config, Jobs: int(view.Count), Assumptions: b.assumptions, Warnings: b.warnings,
 		kind: b.kind, digest: b.trace.Digest, folders: b.folders,
 	}, nil
 }

@@ -113,6 +113,9 @@ func (b *builder) splitSettings(settings []value, properties scheduler.Propertie
 	return properties, queueSettings, nil
 }
 
+// userQueuesKey would send the jobs that a trace has in "default" to a queue for each user.
+const userQueuesKey = "yarn.scheduler.fair.user-as-default-queue"
+
 // findSchedulerFile looks in the folder for the name that yarn-site.xml gives, whose own path is the cluster's.
 func (b *builder) findSchedulerFile() error {
 	if b.schedulerFile != nil {
@@ -132,6 +135,9 @@ func (b *builder) findSchedulerFile() error {
 	}
 	if source == "" {
 		b.assume("no " + names[0] + " was given, so each queue is made as apps name it, with a weight of 1")
+		if _, set := b.properties.Get(userQueuesKey); !set {
+			b.properties = b.properties.With(userQueuesKey, "false", "the default")
+		}
 		b.schedulerFile = &scheduler.File{Name: "the default " + b.kind.fileName, Text: []byte(b.kind.emptyFile)}
 		return nil
 	}

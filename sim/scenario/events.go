@@ -56,7 +56,7 @@ func (r *yamlReader) readEvents(list *yaml.Node) []eventSpec {
 			case event.action != "":
 				r.fail(key, "an event does one thing; start another with a dash for %s", name)
 			case name == "set":
-				event.action, event.settings = name, r.settings(content)
+				event.action, event.settings = name, r.settings(content, name)
 			default:
 				event.action, event.subject = name, r.list(content, name)
 			}

@@ -126,12 +126,12 @@ func (r *yamlReader) list(node *yaml.Node, name string) []value {
 }
 
 // settings takes KEY: VALUE lines, or a list of KEY=VALUE.
-func (r *yamlReader) settings(node *yaml.Node) []value {
+func (r *yamlReader) settings(node *yaml.Node, name string) []value {
 	if node.Kind != yaml.MappingNode {
-		return r.list(node, "set")
+		return r.list(node, name)
 	}
 	var values []value
-	r.each(node, "set", func(key, content *yaml.Node) {
+	r.each(node, name, func(key, content *yaml.Node) {
 		setting := r.scalar(content, key.Value)
 		setting.text = key.Value + "=" + setting.text
 		values = append(values, setting)
@@ -150,8 +150,8 @@ func (r *yamlReader) readSpec(mapping *yaml.Node, spec Spec) Spec {
 			spec.events = r.readEvents(content)
 		case !known:
 			r.fail(key, "a scenario has no key %q; there are %s", key.Value, strings.Join(scenarioKeys(), ", "))
-		case option.Name == "set":
-			spec = spec.with(option.Name, r.settings(content))
+		case option.Name == "set" || option.Name == "load" || option.Name == "rename-queue":
+			spec = spec.with(option.Name, r.settings(content, option.Name))
 		case option.Many:
 			spec = spec.with(option.Name, r.list(content, option.Name))
 		default:

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
+	"unicode"
 
 	"yarnsim/workloads"
 	"yarnsim/workloads/trace"
@@ -70,18 +72,39 @@ func (b *builder) openTrace() error {
 	return err
 }
 
-func (b *builder) openJobs() (workloads.Jobs, error) {
+func (b *builder) openJobs() (*trace.View, error) {
 	if err := b.openTrace(); err != nil {
 		return nil, err
-	}
-	for _, estimate := range b.trace.Estimates {
-		b.assume(estimate)
 	}
 	for _, warning := range b.trace.Warnings {
 		b.warn(warning)
 	}
+	shape, err := b.readShape()
+	if err != nil {
+		return nil, err
+	}
+	return b.trace.Shaped(shape)
+}
+
+// Jobs reads only a scenario's trace, and shapes it. The warnings leave out what the view itself lists as skipped.
+func (l *Library) Jobs(spec Spec) (view *trace.View, warnings []string, err error) {
+	b := l.newBuilder(spec)
+	if err := b.readProperties(); err != nil {
+		return nil, nil, err
+	}
+	b.furtherTypes = strings.FieldsFunc(b.setting("yarn.resource-types"), func(r rune) bool { return r == ',' || unicode.IsSpace(r) })
+	if view, err = b.openJobs(); err == nil {
+		b.warnOfUnusedSettings()
+	}
+	return view, b.warnings, err
+}
+
+// sayWhatTraceLacks passes on what the readers estimated and skipped.
+func (b *builder) sayWhatTraceLacks() {
+	for _, estimate := range b.trace.Estimates {
+		b.assume(estimate)
+	}
 	for _, skipped := range b.trace.Skipped {
 		b.warn(skipped.String())
 	}
-	return b.trace.All(), nil
 }

@@ -1,6 +1,10 @@
 package scenario
 
 import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
 	"math"
 	"strings"
 
@@ -12,17 +16,31 @@ import (
 	"yarnsim/workloads"
 )
 
-// nodeReader reads one record of a node file: a rack of SLS, or a whole Rumen topology.
+// nodeReader reads node files: the racks of SLS, a Rumen topology, or the ResourceManager's list of nodes.
 type nodeReader struct {
 	*jsonrecords.Record
 	*builder
 	nodes []sim.Node
+	// idle counts the listed nodes that take no containers, by state.
+	idle                       map[string]int
+	countedBytes, countedLines int
 }
 
 func (b *builder) readNodeFile(spec value) ([]sim.Node, error) {
-	r := &nodeReader{builder: b}
+	r := &nodeReader{builder: b, idle: map[string]int{}}
 	b.notePath(spec.path())
-	err := input.Walk(spec.path(), b.stdin, func(file input.File) error { return jsonrecords.Each(file, r.read) })
+	err := input.Walk(spec.path(), b.stdin, func(file input.File) error {
+		if bytes.HasPrefix(bytes.TrimSpace(file.Head()), []byte("<")) {
+			return r.readRESTXML(file)
+		}
+		return jsonrecords.Each(file, r.read)
+	})
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, spec.errorf("%w; nor is it a shape such as 100x64g/16", err)
+	}
+	for _, state := range sortedKeys(r.idle) {
+		b.warn(input.Place{File: spec.path()}.Sprintf("skipped nodes that are %s: %d", state, r.idle[state]))
+	}
 	if err == nil && len(r.nodes) == 0 {
 		err = input.Place{File: spec.path()}.Errorf("the file holds no node that takes containers")
 	}
@@ -30,11 +48,15 @@ func (b *builder) readNodeFile(spec value) ([]sim.Node, error) {
 }
 
 func (r *nodeReader) read(record *jsonrecords.Record) error {
-	r.Record = record
+	r.Record, r.countedBytes, r.countedLines = record, 0, 0
 	switch fields := jsonrecords.Fields(record.Result); {
 	case len(fields) == 0:
 	case fields["children"].Exists():
 		r.readTopology(fields["children"], "", 0)
+	case fields["nodes"].IsObject():
+		r.readRESTJSON(record.Get("nodes.node"))
+	case fields["node"].IsObject():
+		r.readRESTJSON(fields["node"])
 	case fields["nodes"].Exists():
 		r.readRack(r.Text(fields["rack"], "rack", ""), fields["nodes"])
 	default:
@@ -43,16 +65,27 @@ func (r *nodeReader) read(record *jsonrecords.Record) error {
 	return r.Err
 }
 
-func (r *nodeReader) add(object gjson.Result, node sim.Node) {
+func (r *nodeReader) admit(node sim.Node) error {
 	switch {
 	case node.Name == "":
-		r.Fail(object, "a node has no name")
+		return errors.New("a node has no name")
 	case len(r.nodeNamed) >= maxNodes:
-		r.Fail(object, "there are more nodes than the limit of %d", maxNodes)
+		return fmt.Errorf("there are more nodes than the limit of %d", maxNodes)
 	case !r.register(node):
-		r.Fail(object, "node %s is listed twice", node.Name)
+		return fmt.Errorf("node %s is listed twice", node.Name)
 	}
 	r.nodes = append(r.nodes, node)
+	return nil
+}
+
+func (r *nodeReader) add(object gjson.Result, node sim.Node) {
+	if err := r.admit(node); err != nil {
+		r.Fail(object, "%w", err)
+	}
+}
+
+func (r *nodeReader) warnOfLabels(at input.Place) {
+	r.warn(input.Place{File: at.File}.Sprintf("node labels have no effect on the Fair Scheduler"))
 }
 
 func (r *nodeReader) readRack(rack string, list gjson.Result) {
@@ -64,7 +97,7 @@ func (r *nodeReader) readRack(rack string, list gjson.Result) {
 		}
 		node := sim.Node{Name: r.Text(fields["node"], "node", ""), Rack: rackPath(rack), Size: r.slsSize(fields)}
 		if labels := r.Text(fields["labels"], "labels", ""); labels != "" {
-			r.warn(input.Place{File: r.Place.File}.Sprintf("node labels have no effect on the Fair Scheduler"))
+			r.warnOfLabels(r.Place)
 		}
 		r.add(object, node)
 	}
@@ -81,10 +114,7 @@ func (r *nodeReader) slsSize(fields map[string]gjson.Result) workloads.Size {
 	for _, name := range r.furtherTypes {
 		key := strings.ToLower(name)
 		if used[key] = true; fields[key].Exists() {
-			if size.Further == nil {
-				size.Further = map[string]int64{}
-			}
-			size.Further[name] = r.Within(fields[key], name, 0, 0, 1<<48)
+			size = size.With(name, r.Within(fields[key], name, 0, 0, 1<<48))
 		}
 	}
 	for _, key := range sortedKeys(fields) {

@@ -38,10 +38,7 @@ func parseSize(text string) (workloads.Size, error) {
 		if err != nil || amount < 0 {
 			return size, fmt.Errorf("%q is not TYPE=N; %s", part, sizeHelp)
 		}
-		if size.Further == nil {
-			size.Further = map[string]int64{}
-		}
-		size.Further[strings.TrimSpace(name)] = amount
+		size = size.With(strings.TrimSpace(name), amount)
 	}
 	return size, nil
 }
@@ -66,10 +63,7 @@ func (b *builder) configuredNodeSize() (workloads.Size, bool) {
 	}
 	for _, name := range b.furtherTypes {
 		if amount := b.number(0, 0, "yarn.sls.nm."+name); amount > 0 {
-			if size.Further == nil {
-				size.Further = map[string]int64{}
-			}
-			size.Further[name] = amount
+			size = size.With(name, amount)
 		}
 	}
 	return size, configured
@@ -165,16 +159,16 @@ func (b *builder) guessNodes() ([]sim.Node, error) {
 		return nil, err
 	}
 	size, configured := b.configuredNodeSize()
-	named := b.trace.Nodes > 0 || len(b.trace.Hosts) > 0
-	if !configured && !named {
+	if !configured {
 		size.MB, size.VCores = 64<<10, 16
 	}
 	if !configured {
-		size = need.roomyEnough(size)
+		size = need.roomyEnough(size, b.furtherTypes)
 	}
 	nodes, why := b.nodesOfTrace(size), "the trace names them"
-	if !named {
-		nodes, why = b.newNodes(need.nodesOf(size), size), "the trace's work keeps them about 70% busy"
+	// The hosts that a few jobs happened to touch are seldom the whole cluster.
+	if missing := need.nodesOf(size) - len(nodes); len(nodes) == 0 || missing > 0 && b.trace.Nodes == 0 && !configured {
+		nodes, why = append(nodes, b.newNodes(missing, size)...), "the trace's work keeps them at most 70% busy"
 	}
 	b.assume(fmt.Sprintf("%s of %s, since %s; choose others with --nodes", units.Count(len(nodes), "node"), spellSize(size), why))
 	return nodes, nil
@@ -224,10 +218,9 @@ func measure(jobs workloads.Jobs) (need, error) {
 			n.seconds = max(n.seconds, job.Submit.Seconds()+hold.End.Seconds())
 			n.largest.MB, n.largest.VCores = max(n.largest.MB, hold.Size.MB), max(n.largest.VCores, hold.Size.VCores)
 			for name, amount := range hold.Size.Further {
-				if n.largest.Further == nil {
-					n.largest.Further = map[string]int64{}
+				if amount > n.largest.Further[name] {
+					n.largest = n.largest.With(name, amount)
 				}
-				n.largest.Further[name] = max(n.largest.Further[name], amount)
 			}
 		}
 	}
@@ -235,21 +228,21 @@ func measure(jobs workloads.Jobs) (need, error) {
 }
 
 // roomyEnough doubles a node until the largest container fits beside a master of any size.
-func (n need) roomyEnough(size workloads.Size) workloads.Size {
+func (n need) roomyEnough(size workloads.Size, furtherTypes []string) workloads.Size {
 	for size.MB < min(2*n.largest.MB, math.MaxInt32/2) {
 		size.MB *= 2
 	}
 	for size.VCores < min(2*n.largest.VCores, math.MaxInt32/2) {
 		size.VCores *= 2
 	}
-	if size.Further == nil {
-		size.Further = n.largest.Further
+	for _, name := range furtherTypes {
+		size = size.With(name, max(size.Further[name], n.largest.Further[name]))
 	}
 	return size
 }
 
 func (n need) nodesOf(size workloads.Size) int {
-	const busy, fewest, most = 0.7, 4, 20_000
+	const busy, fewest, most = 0.7, 2, 20_000
 	nodes := max(n.mbSeconds/float64(size.MB), n.vcoreSeconds/float64(size.VCores)) / max(n.seconds, 1) / busy
 	return int(min(max(math.Ceil(nodes), fewest), most))
 }

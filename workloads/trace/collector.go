@@ -2,6 +2,7 @@ package trace
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -19,11 +20,17 @@ const (
 	maxWarnings = 100
 )
 
+// applicationPattern matches the id of a YARN application, or of its MapReduce job. No two clusters share one.
+var applicationPattern = regexp.MustCompile(`^(?:application|job)_(\d{13}_\d+)$`)
+
 // collector is the Sink of every reader.
 type collector struct {
 	trace *Trace
 	// ids counts the jobs that have each id.
 	ids map[string]int32
+	// format is that of the reader at work, and appFormats the one that gave each YARN application.
+	format     string
+	appFormats map[string]string
 	// awaited holds where each job that another waits for was first named.
 	awaited      map[string]input.Place
 	awaitedOrder []string
@@ -33,7 +40,8 @@ type collector struct {
 
 func newCollector(trace *Trace) *collector {
 	return &collector{
-		trace: trace, ids: map[string]int32{}, awaited: map[string]input.Place{}, said: map[string]bool{}, hostIndex: map[string]int{},
+		trace: trace, ids: map[string]int32{}, appFormats: map[string]string{},
+		awaited: map[string]input.Place{}, said: map[string]bool{}, hostIndex: map[string]int{},
 	}
 }
 
@@ -41,6 +49,14 @@ func (c *collector) Add(job *workloads.Job, at input.Place) error {
 	if err := format.Complete(job); err != nil {
 		return at.Errorf("%w", err)
 	}
+	if match := applicationPattern.FindStringSubmatch(job.ID); match != nil {
+		if first, seen := c.appFormats[match[1]]; seen && first != c.format {
+			c.Skip("apps that a file of another format gives too", at)
+			return nil
+		}
+		c.appFormats[match[1]] = c.format
+	}
+	c.trace.hasDependencies = c.trace.hasDependencies || len(job.After) > 0
 	if c.trace.Jobs++; c.trace.Jobs > maxJobs {
 		return at.Errorf("the trace has more jobs than the limit of %d", maxJobs)
 	}

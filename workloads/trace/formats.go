@@ -7,14 +7,24 @@ import (
 	"yarnsim/internal/input"
 	"yarnsim/internal/jsonrecords"
 	"yarnsim/workloads/trace/internal/format"
+	"yarnsim/workloads/trace/internal/jhist"
+	"yarnsim/workloads/trace/internal/native"
+	"yarnsim/workloads/trace/internal/rmapps"
+	"yarnsim/workloads/trace/internal/rmlog"
 	"yarnsim/workloads/trace/internal/rumen"
+	"yarnsim/workloads/trace/internal/sheet"
 	"yarnsim/workloads/trace/internal/sls"
+	"yarnsim/workloads/trace/internal/spark"
+	"yarnsim/workloads/trace/internal/swf"
+	"yarnsim/workloads/trace/internal/swim"
+	"yarnsim/workloads/trace/internal/synth"
 )
 
 // formats declares every trace format. The first to recognize a file reads it, so the loosest come last.
+// Of two that can describe the same app and add it only when they finish, the one with more detail comes later.
 var formats = []format.Format{
-	sls.Format,
-	rumen.Format,
+	native.Format, jhist.Format, spark.Format, synth.Format, sls.Format, rumen.Format,
+	rmapps.Format, rmlog.Format, swf.Format, swim.Format, sheet.Format,
 }
 
 func describeUnknown(file input.File, head []byte) error {

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -53,14 +54,15 @@ type Trace struct {
 	Hosts        []string
 	Nodes, Racks int
 
-	spool *spool
+	spool           *spool
+	hasDependencies bool
 }
 
 // Skipped counts the records that were left out for one reason. First is the file and line of the first.
 type Skipped struct {
-	Reason string
-	Count  int64
-	First  string
+	Reason string `json:"reason"`
+	Count  int64  `json:"count"`
+	First  string `json:"first"`
 }
 
 func (s Skipped) String() string {
@@ -114,8 +116,12 @@ func (o *opener) readAll(paths []string, stdin io.Reader) error {
 			return err
 		}
 	}
-	for _, name := range o.trace.Formats {
-		if err := o.readers[name].Finish(); err != nil {
+	// Going backwards lets a format with more detail have an app first; see formats.
+	for _, f := range slices.Backward(formats) {
+		if o.format = f.Name; o.readers[f.Name] == nil {
+			continue
+		}
+		if err := o.readers[f.Name].Finish(); err != nil {
 			return err
 		}
 	}
@@ -126,7 +132,8 @@ func (o *opener) read(file input.File) error {
 	head := file.Head()
 	index := slices.IndexFunc(formats, func(f format.Format) bool { return f.Recognize(head) })
 	if index < 0 {
-		if !file.Named {
+		// Spark keeps an empty file beside a rolling log, which a shell's pattern takes in with the rest.
+		if !file.Named || strings.HasPrefix(filepath.Base(file.Name), "appstatus_") {
 			o.Skip("files that are no trace", file.Line(0))
 			return nil
 		}
@@ -137,7 +144,7 @@ func (o *opener) read(file input.File) error {
 		o.readers[found.Name] = found.NewReader(o.collector, o.options)
 		o.trace.Formats = append(o.trace.Formats, found.Name)
 	}
-	o.trace.Seeded = o.trace.Seeded || found.Seeded
+	o.format, o.trace.Seeded = found.Name, o.trace.Seeded || found.Seeded
 	return o.readers[found.Name].Read(file)
 }
 

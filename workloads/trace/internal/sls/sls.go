@@ -133,10 +133,7 @@ func (r *reader) size(f fields, prefix string, size workloads.Size) workloads.Si
 	size.VCores = r.within(f, prefix+"vcores", size.VCores, 0, math.MaxInt32)
 	for _, name := range r.options.FurtherTypes {
 		if amount := r.within(f, prefix+strings.ToLower(name), 0, 0, math.MaxInt64); amount > 0 {
-			if size.Further == nil {
-				size.Further = map[string]int64{}
-			}
-			size.Further[name] = amount
+			size = size.With(name, amount)
 		}
 	}
 	return size

@@ -1,0 +1,227 @@
+package trace
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"yarnsim/clock"
+	"yarnsim/workloads"
+)
+
+// Shape selects and scales a trace's jobs, in the order of its fields. The zero value changes nothing.
+// A queue stands for itself and all below it, with or without "root.".
+type Shape struct {
+	// From and To, if above 0, keep the jobs submitted from the one up to the other. From becomes time 0.
+	From, To time.Duration
+	// Queues and Users, if any, keep only their jobs.
+	Queues, Users []string
+	// Of the Renames, the first that matches applies.
+	Renames []Rename
+	// Loads multiply where several match.
+	Loads []Load
+	Seed  uint64
+}
+
+// Rename sends the jobs of one queue to another.
+type Rename struct {
+	From, To string
+}
+
+// Load multiplies the jobs of a queue, or of all if Queue is "".
+type Load struct {
+	Queue  string
+	Factor float64
+}
+
+// View is a trace as shaped.
+type View struct {
+	*Trace
+	Jobs workloads.Jobs
+	// Count is the number of jobs, and Last about the time of the last submission.
+	Count int64
+	Last  time.Duration
+	shape Shape
+}
+
+func fullPath(queue string) string {
+	if queue == "root" || strings.HasPrefix(queue, "root.") {
+		return queue
+	}
+	return "root." + queue
+}
+
+// below returns what follows the ancestor in a queue's path, and whether it lies there at all.
+func below(queue, ancestor string) (string, bool) {
+	rest, found := strings.CutPrefix(fullPath(queue), fullPath(ancestor))
+	return rest, found && (rest == "" || rest[0] == '.')
+}
+
+// shaping is one Shape applied to one trace.
+type shaping struct {
+	Shape
+	source workloads.Jobs
+	// matched holds the filters, renames and loads that some job has met. Only the first pass fills it.
+	matched map[string]bool
+	// dropped holds the jobs that are left out, if any job waits for another.
+	dropped map[string]bool
+	// spread is how far after its original a copy may come.
+	spread time.Duration
+}
+
+// Shaped returns the trace as shaped. A queue or user that matches no job is an error, as it must be a slip.
+func (t *Trace) Shaped(shape Shape) (*View, error) {
+	view := &View{Trace: t, Jobs: t.All(), Count: t.Jobs, Last: t.Last, shape: shape}
+	if shape.From == 0 && shape.To == 0 && len(shape.Queues)+len(shape.Users)+len(shape.Renames)+len(shape.Loads) == 0 {
+		return view, nil
+	}
+	s := &shaping{Shape: shape, source: t.All(), matched: map[string]bool{}, dropped: map[string]bool{}}
+	view.Count, view.Last, view.Jobs = 0, 0, s.all
+	var selected int64
+	for job, err := range t.All() {
+		if err != nil {
+			return nil, err
+		}
+		copies := int64(0)
+		if s.selects(job) {
+			selected, view.Last, copies = selected+1, job.Submit, s.copies(job)
+		}
+		if view.Count += copies; view.Count > maxJobs {
+			return nil, fmt.Errorf("the load makes more jobs than the limit of %d", maxJobs)
+		}
+		if copies == 0 && t.hasDependencies {
+			s.dropped[job.ID] = true
+		}
+	}
+	// Ten gaps between arrivals part a copy from its original, and keep the trace's busy and quiet hours.
+	s.spread = min(view.Last, view.Last/time.Duration(max(selected, 1))*10)
+	err := s.checkMatched(view.Count)
+	s.matched = nil
+	return view, err
+}
+
+func (s *shaping) note(kind, name string, matches bool) bool {
+	if matches && s.matched != nil {
+		s.matched[kind+name] = true
+	}
+	return matches
+}
+
+func (s *shaping) inQueue(kind string, job *workloads.Job, queue string) bool {
+	_, matches := below(job.Queue, queue)
+	return s.note(kind, queue, matches)
+}
+
+func (s *shaping) checkMatched(jobs int64) error {
+	unmatched := func(kind, name, message string) error {
+		if s.matched[kind+name] {
+			return nil
+		}
+		return fmt.Errorf(message+"; `yarnsim inspect` shows what the trace holds", name)
+	}
+	var errs []error
+	for _, queue := range s.Queues {
+		errs = append(errs, unmatched("queue", queue, "the trace has no job in queue %s"))
+	}
+	for _, user := range s.Users {
+		errs = append(errs, unmatched("user", user, "the trace has no job of user %s"))
+	}
+	for _, rename := range s.Renames {
+		errs = append(errs, unmatched("rename", rename.From, "no job is left to rename in queue %s"))
+	}
+	for _, load := range s.Loads {
+		if load.Queue != "" {
+			errs = append(errs, unmatched("load", load.Queue, "no job is left to scale in queue %s"))
+		}
+	}
+	if err := errors.Join(errs...); err != nil || jobs > 0 {
+		return err
+	}
+	return errors.New("the window, filters and load leave no job of the trace")
+}
+
+// selects also moves and renames a job that it keeps.
+func (s *shaping) selects(job *workloads.Job) bool {
+	inQueues, ofUsers := len(s.Queues) == 0, len(s.Users) == 0
+	for _, queue := range s.Queues {
+		inQueues = s.inQueue("queue", job, queue) || inQueues
+	}
+	ofUsers = s.note("user", job.User, slices.Contains(s.Users, job.User)) || ofUsers
+	if !inQueues || !ofUsers || job.Submit < s.From || s.To > 0 && job.Submit >= s.To {
+		return false
+	}
+	job.Submit -= s.From
+	for _, rename := range s.Renames {
+		if s.inQueue("rename", job, rename.From) {
+			rest, _ := below(job.Queue, rename.From)
+			job.Queue = fullPath(rename.To) + rest
+			break
+		}
+	}
+	return true
+}
+
+// copies draws one number for each job, whatever the factor. So a higher load has all the jobs of a lower one.
+func (s *shaping) copies(job *workloads.Job) int64 {
+	factor := 1.0
+	for _, load := range s.Loads {
+		if load.Queue == "" || s.inQueue("load", job, load.Queue) {
+			factor *= load.Factor
+		}
+	}
+	whole, fraction := math.Modf(min(factor, maxJobs+1))
+	if fraction > 0 && clock.Stream(s.Seed, "load", job.ID).Float64() < fraction {
+		whole++
+	}
+	return int64(whole)
+}
+
+func (s *shaping) all(yield func(*workloads.Job, error) bool) {
+	var waiting clock.Queue[*workloads.Job]
+	var made uint64
+	release := func(until time.Duration) bool {
+		for at, some := waiting.Next(); some && at <= until; at, some = waiting.Next() {
+			if _, _, job := waiting.Pop(); !yield(job, nil) {
+				return false
+			}
+		}
+		return true
+	}
+	scaled := slices.ContainsFunc(s.Loads, func(load Load) bool { return load.Factor != 1 })
+	for job, err := range s.source {
+		if err != nil {
+			yield(nil, err)
+			return
+		}
+		if !s.selects(job) {
+			continue
+		}
+		job.After = slices.DeleteFunc(job.After, func(id string) bool { return s.dropped[id] })
+		if scaled {
+			job.Recorded = nil // It says nothing of another load.
+		}
+		for number := range s.copies(job) {
+			one := s.numbered(job, number)
+			made++
+			waiting.Push(one.Submit, made, one)
+		}
+		if !release(job.Submit) {
+			return
+		}
+	}
+	release(math.MaxInt64)
+}
+
+func (s *shaping) numbered(job *workloads.Job, number int64) *workloads.Job {
+	if number == 0 {
+		return job
+	}
+	one := *job
+	one.ID += "+" + strconv.FormatInt(number, 10)
+	one.Submit += time.Duration(clock.Stream(s.Seed, "copy", one.ID).Float64() * float64(s.spread)).Truncate(time.Millisecond)
+	return &one
+}
