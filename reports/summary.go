@@ -88,7 +88,7 @@ func worstQueues(queues []result.Queue) (shown []result.Queue, notes []string) {
 func queueSection(s *result.Summary) Section {
 	const ms = time.Millisecond
 	queues, notes := worstQueues(s.Queues)
-	table := Table{Header: []string{"queue", "apps", "app wait p50", "p95", "container wait p95", "run time mean", "of share", "of cluster"}}
+	table := Table{Header: []string{"queue", "apps", "app p50", "app p95", "container p95", "mean run", "of share", "of cluster"}}
 	for _, q := range queues {
 		table.Rows = append(table.Rows, []Cell{
 			Text(q.Path), Count(q.Apps), stat(q.AppWait, q.AppWait.P50, ms), stat(q.AppWait, q.AppWait.P95, ms),
@@ -96,12 +96,12 @@ func queueSection(s *result.Summary) Section {
 			Fraction(q.UsedCapacity), Fraction(q.AbsoluteUsedCapacity),
 		})
 	}
-	return Section{Title: "Queues: waits, and mean capacity used", Table: table, Notes: notes}
+	return Section{Title: "Queues: waits for a master and for containers, run time, and mean capacity used", Table: table, Notes: notes}
 }
 
 func recordedSection(s *result.Summary) Section {
 	queues, _ := worstQueues(s.Queues)
-	table := Table{Header: []string{"queue", "apps", "mean wait recorded", "simulated", "mean run time recorded", "simulated", "off by"}}
+	table := Table{Header: []string{"queue", "apps", "recorded wait", "simulated", "recorded run", "simulated", "off by"}}
 	mean := func(d result.Distribution) Cell { return stat(d, d.Mean, time.Millisecond) }
 	for _, q := range queues {
 		r := q.Recorded
@@ -118,7 +118,7 @@ func recordedSection(s *result.Summary) Section {
 			mean(r.AppWait), mean(r.SimulatedWait), mean(r.AppRuntime), mean(r.SimulatedRuntime), difference,
 		})
 	}
-	return Section{Title: "Simulated beside what the trace recorded", Table: table}
+	return Section{Title: "Mean wait and run time, as the trace recorded them and as simulated", Table: table}
 }
 
 func opSection(s *result.Summary) Section {

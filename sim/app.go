@@ -47,7 +47,7 @@ func (r *run) submit(job *workloads.Job, row *result.App) {
 		id: r.lastApp, job: job, row: row, account: r.accountAt[queue],
 		submittedAt: r.now(), startedAt: never, pulse: pulse{wakeAt: never},
 	}
-	if a.plan.start(job); job.Limit > 0 {
+	if a.startPlan(job); job.Limit > 0 {
 		a.endsAt = r.now() + job.Limit
 		r.expectActivity(a.endsAt)
 	}

@@ -83,7 +83,8 @@ func (r *run) buildCluster() error {
 	return nil
 }
 
-// enrol spreads the phases of the nodes not seen before evenly over the interval, in an order drawn from the seed.
+// enrol spreads the phases of the nodes not seen before evenly: each gets its own slice of the interval, and the seed
+// says which, and where in it. Seeds then differ as real runs do.
 // Nodes that join later leave the phases of the others as they were.
 func (r *run) enrol(specs []Node) error {
 	var fresh []*node
@@ -104,8 +105,8 @@ func (r *run) enrol(specs []Node) error {
 	}
 	random := clock.Stream(r.Seed, "heartbeat phases", fresh[0].name)
 	gap := max(r.NodeInterval/time.Duration(len(fresh)), 1)
-	offset := time.Duration(random.Float64() * float64(gap))
 	for place, i := range random.Perm(len(fresh)) {
+		offset := time.Duration(random.Int64N(int64(gap)))
 		r.slots = append(r.slots, slot{phase: (offset + time.Duration(place)*gap) % r.NodeInterval, node: fresh[i]})
 	}
 	return nil

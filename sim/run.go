@@ -205,7 +205,7 @@ func (r *run) handleOwn(kind eventKind) {
 }
 
 func (r *run) scheduleKills() {
-	if at, any := r.scheduler.NextKill(); any && r.killsAt == never {
+	if at, some := r.scheduler.NextKill(); some && r.killsAt == never {
 		r.killsAt = at
 		r.schedule(at, killsDue, 0, nil)
 	}

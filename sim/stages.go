@@ -38,7 +38,7 @@ type stage struct {
 	parked []*container
 }
 
-func (p *plan) start(job *workloads.Job) {
+func (p *plan) startPlan(job *workloads.Job) {
 	p.endsAt, p.planChanged = never, true
 	for i := range job.Stages {
 		s := &stage{Stage: &job.Stages[i], unopenedBefore: len(job.Stages[i].After)}
@@ -56,7 +56,7 @@ func (p *plan) start(job *workloads.Job) {
 }
 
 func (p *plan) nextDeadline() time.Duration {
-	if at, any := p.delayed.Next(); any {
+	if at, some := p.delayed.Next(); some {
 		return min(at, p.endsAt)
 	}
 	return p.endsAt
@@ -115,7 +115,7 @@ func (r *run) advancePlan(a *app) error {
 		}
 		a.frontier = slices.DeleteFunc(a.frontier, (*stage).isDone)
 	}
-	for at, any := a.delayed.Next(); any && at <= r.now(); at, any = a.delayed.Next() {
+	for at, some := a.delayed.Next(); some && at <= r.now(); at, some = a.delayed.Next() {
 		_, _, b := a.delayed.Pop()
 		a.enqueue(b, r.now())
 	}

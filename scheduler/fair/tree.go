@@ -178,7 +178,7 @@ func (s *fairScheduler) Reload(config scheduler.Config) error {
 func (s *fairScheduler) adoptPolicies(q *queue) bool {
 	wanted := s.allocations.of(q.path).policy
 	for _, c := range q.members {
-		if child := c.asQueue; child != nil && !(wanted.allowsChild(s.allocations.of(child.path).policy) && s.adoptPolicies(child)) {
+		if child := c.asQueue; child != nil && (!wanted.allowsChild(s.allocations.of(child.path).policy) || !s.adoptPolicies(child)) {
 			return false
 		}
 	}

@@ -46,9 +46,10 @@ func (w *wording) decisions(d *scheduler.Decisions) []string {
 		}
 	}
 	for _, ended := range slices.SortedFunc(slices.Values(d.Ended), func(a, b scheduler.Ending) int { return a.ID.Compare(b.ID) }) {
-		if ended.Cause == scheduler.Killed {
+		switch ended.Cause {
+		case scheduler.Killed:
 			lines = append(lines, "killed "+ended.ID.String())
-		} else if ended.Cause == scheduler.Preempted {
+		case scheduler.Preempted:
 			lines = append(lines, "preempted "+ended.ID.String())
 		}
 	}

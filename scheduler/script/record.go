@@ -155,7 +155,7 @@ func (r *recorded) Submit(app scheduler.Submission) (string, error) {
 func (r *recorded) Allocate(app scheduler.AppID, request scheduler.Request) (scheduler.Reply, error) {
 	reply, err := r.Scheduler.Allocate(app, request)
 	var line strings.Builder
-	line.WriteString(fmt.Sprint("allocate ", app))
+	fmt.Fprint(&line, "allocate ", app)
 	for _, ask := range request.Asks {
 		line.WriteString(" ask=" + spellAsk(ask, r.types))
 	}

@@ -179,11 +179,11 @@ func (b *builder) duration(option string) time.Duration {
 }
 
 func (b *builder) readIntervals(config *sim.Config) {
-	millis := func(keys ...string) time.Duration { return time.Duration(b.number(0, 1, keys...)) * time.Millisecond }
+	millis := func(keys ...string) time.Duration { return time.Duration(b.number(1, keys...)) * time.Millisecond }
 	config.NodeInterval = millis("yarn.sls.nm.heartbeat.interval.ms", "yarn.resourcemanager.nodemanagers.heartbeat-interval-ms")
 	config.MasterInterval = millis("yarn.sls.am.heartbeat.interval.ms", "yarn.app.mapreduce.am.scheduler.heartbeat.interval-ms")
 	config.NodeExpiry = millis("yarn.nm.liveness-monitor.expiry-interval-ms")
-	config.MaxAttempts = int(b.number(0, 1, "yarn.resourcemanager.am.max-attempts"))
+	config.MaxAttempts = int(b.number(1, "yarn.resourcemanager.am.max-attempts"))
 	if until, given := b.spec.one("until"); given && config.Until <= config.Warmup {
 		b.err = firstOf(b.err, until.errorf("the run would end at %v, before anything is measured", config.Until))
 	}

@@ -146,9 +146,9 @@ func (b *builder) findSchedulerFile() error {
 	return err
 }
 
-// number reads the first of the keys that is set as a whole number of at least low, and otherwise gives fallback.
+// number reads the first of the keys that is set as a whole number of at least low, and otherwise gives 0.
 // Hadoop writes -1 for a size that is not set.
-func (b *builder) number(fallback, low int64, keys ...string) int64 {
+func (b *builder) number(low int64, keys ...string) int64 {
 	for _, key := range keys {
 		b.asked[key] = true
 	}
@@ -163,7 +163,7 @@ func (b *builder) number(fallback, low int64, keys ...string) int64 {
 		}
 		return number
 	}
-	return fallback
+	return 0
 }
 
 // schedulerPrefixes are the keys of which the scheduler itself says whether they have an effect.

@@ -45,7 +45,7 @@ func (b *builder) openTrace() error {
 		return errors.New("there are no jobs to run: give --trace, or a scenario file (`yarnsim init DIR` writes one)")
 	}
 	size := func(memoryKey, vcoresKey string) workloads.Size {
-		return workloads.Size{MB: b.number(0, 1, memoryKey), VCores: b.number(0, 1, vcoresKey)}
+		return workloads.Size{MB: b.number(1, memoryKey), VCores: b.number(1, vcoresKey)}
 	}
 	options := trace.Options{
 		Task:   size("yarn.sls.container.memory.mb", "yarn.sls.container.vcores"),

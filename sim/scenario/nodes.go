@@ -51,8 +51,8 @@ func spellSize(size workloads.Size) string {
 func (b *builder) configuredNodeSize() (workloads.Size, bool) {
 	const slsMB, slsVCores = 10240, 10
 	size := workloads.Size{
-		MB:     b.number(0, 1, "yarn.sls.nm.memory.mb", "yarn.nodemanager.resource.memory-mb"),
-		VCores: b.number(0, 1, "yarn.sls.nm.vcores", "yarn.nodemanager.resource.cpu-vcores"),
+		MB:     b.number(1, "yarn.sls.nm.memory.mb", "yarn.nodemanager.resource.memory-mb"),
+		VCores: b.number(1, "yarn.sls.nm.vcores", "yarn.nodemanager.resource.cpu-vcores"),
 	}
 	configured := size.MB > 0
 	if size.MB == 0 {
@@ -62,7 +62,7 @@ func (b *builder) configuredNodeSize() (workloads.Size, bool) {
 		size.VCores = slsVCores
 	}
 	for _, name := range b.furtherTypes {
-		if amount := b.number(0, 0, "yarn.sls.nm."+name); amount > 0 {
+		if amount := b.number(0, "yarn.sls.nm."+name); amount > 0 {
 			size = size.With(name, amount)
 		}
 	}
