@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 	"time"
 
@@ -17,6 +18,10 @@ import (
 var embedded embed.FS
 
 func main() {
+	// A run makes much short-lived garbage beside a small heap, so collecting less often buys time cheaply.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(300)
+	}
 	ctx, restoreSignals := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// A run notices the signal at once and cleans up. Work that does not, such as waiting for input, has written nothing.
 	context.AfterFunc(ctx, func() {

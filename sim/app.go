@@ -23,7 +23,8 @@ type app struct {
 	// mbMs and preemptedMBMs sum the memory held by ended containers, times milliseconds.
 	mbMs, preemptedMBMs int64
 
-	submittedAt, startedAt time.Duration
+	// lostAt is when it last lost a container.
+	submittedAt, startedAt, lostAt time.Duration
 	pulse
 	plan
 }

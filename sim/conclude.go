@@ -9,6 +9,7 @@ import (
 
 	"yarnsim/scheduler"
 	"yarnsim/sim/result"
+	"yarnsim/workloads"
 )
 
 func (r *run) conclude() *result.Result {
@@ -43,7 +44,7 @@ func (r *run) closeUnfinished() {
 	for _, id := range slices.Sorted(maps.Keys(r.apps)) {
 		a := r.apps[id]
 		r.tally(a)
-		if r.stalled && !a.onlyServes() {
+		if r.stalled && (!a.onlyServes() || a.hasEndingTask()) {
 			a.row.State = result.Stuck
 			a.row.WaitReason, a.row.Detail = r.whyStuck(a)
 		} else {
@@ -61,14 +62,23 @@ func (r *run) closeUnfinished() {
 	}
 }
 
-// onlyServes reports whether an app of a stalled run has all that it asked for, so that its tasks must be endless.
+func (a *app) hasEndingTask() bool {
+	for c := range a.liveContainers {
+		if c.batch != nil && c.running && c.batch.duration() != workloads.Forever {
+			return true
+		}
+	}
+	return false
+}
+
+// onlyServes reports whether an app has all that it asked for.
 func (a *app) onlyServes() bool {
 	return a.beating && !slices.ContainsFunc(a.stages, func(s *stage) bool { return s.waiting > 0 })
 }
 
 func (r *run) whyStuck(a *app) (reason, detail string) {
-	if r.activeUntil+r.NodeInterval+r.scheduler.Patience() > r.now() {
-		return "", "preemption takes its containers again and again"
+	if a.lostAt > r.changedAt && a.lostAt+r.longestAhead+2*r.patience() > r.now() && r.activeUntil+r.patience() > r.now() {
+		return "", "it loses its containers again and again, to preemption or with their nodes"
 	}
 	if explainer, able := r.scheduler.(scheduler.Explainer); able {
 		if wait, waits := explainer.Explain(a.id); waits {

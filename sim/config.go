@@ -18,7 +18,8 @@ type Config struct {
 	Nodes           []Node
 	Jobs            workloads.Jobs
 	Events          []Event
-	// Seed deals out the phases of the nodes' heartbeats.
+	Crashes         Crashes
+	// Seed deals out the phases of the nodes' heartbeats, and their crashes.
 	Seed uint64
 
 	// NodeInterval and MasterInterval are the times between heartbeats; 1 s if zero.
@@ -78,7 +79,9 @@ const (
 
 // Event is something done to the cluster at a given time.
 type Event struct {
-	At     time.Duration
+	At time.Duration
+	// Every, if above 0, repeats the event for as long as the run lasts.
+	Every  time.Duration
 	Action Action
 	Nodes  []Node
 	Job    string
@@ -114,7 +117,7 @@ func (c Config) withDefaults() (Config, error) {
 		return c, errors.New("a run needs a scheduler and jobs")
 	case min(c.NodeInterval, c.MasterInterval) < time.Millisecond || max(c.NodeInterval, c.MasterInterval) > 24*time.Hour:
 		return c, errors.New("a heartbeat interval must be from 1 ms to 24 h")
-	case c.Warmup < 0 || c.Until < 0 || c.NodeExpiry < 0 || c.MaxAttempts < 0:
+	case c.Warmup < 0 || c.Until < 0 || c.NodeExpiry < 0 || c.MaxAttempts < 0 || c.Crashes.Repair < 0:
 		return c, errors.New("times and counts cannot be negative")
 	case c.Until > 0 && c.Until <= c.Warmup:
 		return c, errors.New("the run must end after its warm-up: until is not later than warmup")

@@ -92,6 +92,8 @@ func (r *run) containerEnded(c *container, cause scheduler.Cause) {
 	r.refreshUsage(a.account)
 	if r.expectActivity(r.now()); c.completed {
 		r.expectChange(r.now())
+	} else {
+		a.lostAt = r.now()
 	}
 	a.mbMs += c.mbMsUntil(r.now())
 	if cause == scheduler.Preempted {

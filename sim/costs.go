@@ -17,13 +17,13 @@ type Costs map[scheduler.Op]Cost
 // DefaultCosts returns coefficients taken from real Hadoop; docs/latency.md says how.
 func DefaultCosts() Costs {
 	return Costs{
-		scheduler.NodeUpdate:              {Call: 8_000, Compared: 60, Visited: 600},
-		scheduler.AssignContainer:         {Call: 30_000, Compared: 60, Visited: 600},
-		scheduler.ContinuousSchedulingRun: {Call: 8_000, Compared: 60, Visited: 600},
-		scheduler.CompletedContainer:      {Call: 20_000},
-		scheduler.Allocate:                {Call: 8_000, Visited: 3_000},
-		scheduler.UpdateCall:              {Call: 50_000, Compared: 60, Visited: 1_000, Searched: 2_000},
-		scheduler.PreemptCall:             {Call: 1_000, Visited: 20_000, Searched: 200},
+		scheduler.NodeUpdate:              {Call: 10_000, Compared: 100, Visited: 2_250},
+		scheduler.AssignContainer:         {Call: 20_000, Compared: 100, Visited: 2_250},
+		scheduler.ContinuousSchedulingRun: {Call: 10_000, Compared: 100, Visited: 2_250},
+		scheduler.CompletedContainer:      {Call: 10_000},
+		scheduler.Allocate:                {Call: 20_000, Visited: 15_000},
+		scheduler.UpdateCall:              {Call: 100_000, Compared: 100, Visited: 1_000, Searched: 3_300},
+		scheduler.PreemptCall:             {Call: 1_000, Visited: 20_000, Searched: 1_500},
 	}
 }
 

@@ -27,7 +27,12 @@ func (r *run) carryOut(event *Event) {
 func (r *run) changeNodes(event *Event) (err error) {
 	for _, spec := range event.Nodes {
 		n := r.nodeNamed[spec.Name]
+		if n != nil && event.Action != ResizeNodes {
+			n.onDuty = event.Action == AddNodes
+		}
 		switch {
+		case event.Action == AddNodes && n.broken:
+			n.spec = spec
 		case event.Action == AddNodes && n.up:
 			err = fmt.Errorf("node %s is in the cluster already", spec.Name)
 		case event.Action == AddNodes:

@@ -24,6 +24,9 @@ type node struct {
 	// A node that is registered and not up has crashed, and awaits expiresAt.
 	registered, up bool
 	expiresAt      time.Duration
+	// A node is up while events have it on duty, and no random crash has it broken. Spec is how it last joined.
+	onDuty, broken bool
+	spec           Node
 
 	// launched and done are for its next report. Stopping holds kills that it has yet to be told of.
 	launched, done, stopping []*container
@@ -121,7 +124,7 @@ func (r *run) addNode(spec Node) {
 	n.rack, n.label = cmp.Or(spec.Rack, n.rack), spec.Label
 	n.id = r.scheduler.AddNode(scheduler.Node{Name: n.name, Rack: n.rack, Size: n.size, Label: n.label})
 	r.nodeByID = append(r.nodeByID, n)
-	n.registered, n.up = true, true
+	n.registered, n.up, n.onDuty, n.spec = true, true, true, spec
 	*n.slot = slot{phase: n.slot.phase, freeMB: n.size.MB, freeVCores: n.size.VCores, flags: nodeUp, id: n.id, node: n}
 	r.registered, r.total = r.registered+1, r.total.Add(n.size)
 	r.applyDecisions()
@@ -137,6 +140,7 @@ func (r *run) removeNode(n *node) {
 
 func (r *run) resizeNode(n *node, size workloads.Size) {
 	former := n.size
+	n.spec.Size = size
 	n.size, _ = r.resourceOf(size)
 	r.total = r.total.Add(n.size).Sub(former)
 	n.slot.changeFree(n.size.Sub(former), 1)

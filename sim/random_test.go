@@ -133,6 +133,9 @@ func randomScenario(seed int) sim.Config {
 		config.Nodes = append(config.Nodes, sim.Node{Name: fmt.Sprint("n:", i), Rack: pick(d, "/r1", "/r2"), Size: d.size(pick[int64](d, 8192, 12288), 8)})
 	}
 	var jobs []*workloads.Job
+	if d.IntN(8) == 0 {
+		config.Crashes, config.SchedulerConfig = sim.Crashes{MeanUptime: 400 * second, Repair: d.seconds(60)}, fairConfig("", settings...)
+	}
 	var submit time.Duration
 	for number := range 3 + d.IntN(12) {
 		submit += d.seconds(pick(d, 1, 10, 100))
@@ -147,6 +150,9 @@ func randomScenario(seed int) sim.Config {
 			At: d.seconds(200), Action: sim.Action(d.IntN(int(sim.FailMaster) + 1)), Nodes: []sim.Node{node},
 			Job: pick(d, jobs...).ID, Queue: pick(d, randomQueues...), Config: fairConfig(d.allocations(policy), settings...),
 		})
+		if config.Crashes.MeanUptime > 0 {
+			config.Events[len(config.Events)-1].Config = config.SchedulerConfig
+		}
 	}
 	return config
 }

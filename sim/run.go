@@ -27,6 +27,7 @@ const (
 	killsDue
 	plannedEvent
 	nodeExpires
+	nodeBreaks
 	jobArrives
 	taskEnds
 	masterBeats
@@ -120,7 +121,9 @@ func (r *run) start(nextJob func() (*workloads.Job, error, bool)) (err error) {
 	for i := range r.Events {
 		r.schedule(r.Events[i].At, plannedEvent, uint64(i), &r.Events[i])
 		r.expectChange(r.Events[i].At)
+		r.longestAbsence = max(r.longestAbsence, r.Events[i].Every)
 	}
+	r.startCrashes()
 	r.schedule(r.Warmup, windowOpens, 0, nil)
 	r.schedule(min(endOfTime, r.until()), windowCloses, 0, nil)
 	r.startArrivals(nextJob)
@@ -164,12 +167,12 @@ func (r *run) step() {
 	default:
 		at, rank, about := r.events.Pop()
 		r.advance(at, rank)
-		r.handle(eventKind(rank>>56), about)
+		r.handle(rank, about)
 	}
 	r.ended = r.ended || r.nothingLeft()
 }
 
-func (r *run) handle(kind eventKind, about any) {
+func (r *run) handle(rank uint64, about any) {
 	switch subject := about.(type) {
 	case *container:
 		r.endTask(subject)
@@ -178,11 +181,15 @@ func (r *run) handle(kind eventKind, about any) {
 	case *node:
 		r.expire(subject)
 	case *Event:
-		r.carryOut(subject)
+		if r.carryOut(subject); subject.Every > 0 {
+			r.events.Push(r.now()+subject.Every, rank, subject)
+		}
+	case *breakdowns:
+		r.breakOrRepair(subject)
 	case *arrival:
 		r.arrive(subject)
 	default:
-		r.handleOwn(kind)
+		r.handleOwn(eventKind(rank >> 56))
 	}
 }
 

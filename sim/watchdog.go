@@ -10,7 +10,9 @@ type watchdog struct {
 	changedAt time.Duration
 	// longestAhead is the furthest that anything was known in advance, such as the end of the longest task.
 	longestAhead time.Duration
-	stalled      bool
+	// longestAbsence is how long nodes can be away that will come back by themselves.
+	longestAbsence time.Duration
+	stalled        bool
 }
 
 func (r *run) expectActivity(at time.Duration) {
@@ -21,11 +23,15 @@ func (r *run) expectChange(at time.Duration) {
 	r.activeUntil, r.changedAt = max(r.activeUntil, at), max(r.changedAt, at)
 }
 
-// checkForStall gives up after a silence longer than any timeout, or when preemption has gone round in circles for
-// three times as long as any task takes.
-func (r *run) checkForStall() {
+func (r *run) patience() time.Duration {
 	const quietRounds = 10
-	patience := r.scheduler.Patience() + quietRounds*max(r.NodeInterval, r.MasterInterval)
+	return r.scheduler.Patience() + quietRounds*max(r.NodeInterval, r.MasterInterval) + r.longestAbsence
+}
+
+// checkForStall gives up after a silence longer than any timeout, or when containers have been lost and won again for
+// three times as long as any task takes, and none has finished.
+func (r *run) checkForStall() {
+	patience := r.patience()
 	deadline := min(r.activeUntil+patience, r.changedAt+3*(r.longestAhead+patience)+time.Hour)
 	if r.now() < deadline {
 		r.schedule(deadline, watchdogWakes, 0, nil)

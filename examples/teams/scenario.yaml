@@ -1,5 +1,5 @@
 # Three teams share 24 nodes for an hour. Run it with: yarnsim run scenario.yaml
-# Every key but version and events is also a flag, and a flag wins. Paths start from this file's folder.
+# Every key but version, events and variants is also a flag, and a flag wins. Paths start from this file's folder.
 version: 1
 
 # The jobs: a file or a folder, or a list of them. The figures in this one are invented.
@@ -21,7 +21,18 @@ nodes: 24x32g/8
 # warmup: 10m
 # until: 1h
 
-# What flags cannot say: things that happen on the way.
+# For `yarnsim compare scenario.yaml`: what each variant changes.
+variants:
+  no preemption:
+    set: {yarn.scheduler.fair.preemption: false}
+  a rack lost for 20 minutes:
+    lose-rack: /rack2@20m+20m
+
+# For `yarnsim size` and `yarnsim gate`.
+# goals:
+#   - root.reports:app_wait.p95<60s
+
+# Things that happen on the way.
 # events:
 #   - {at: 20m, crash-nodes: /rack2}
 #   - {at: 45m, restore-nodes: /rack2}

@@ -27,6 +27,15 @@ func scenarioFlags(keep func(scenario.Option) bool) []cli.Flag {
 	return flags
 }
 
+func runsOnly(option scenario.Option) bool { return !option.Judges }
+
+func withoutBaseline(option scenario.Option) bool { return option.Name != "baseline" }
+
+func isScenario(path string) bool {
+	_, err := scenario.Load(path)
+	return err == nil
+}
+
 // withFlags lays the command line's options over a scenario.
 func withFlags(c *cli.Context, spec scenario.Spec) scenario.Spec {
 	for _, option := range scenario.Options() {

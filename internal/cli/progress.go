@@ -11,36 +11,41 @@ import (
 )
 
 // progress draws a bar on standard error, if that is a terminal and the work has taken a second.
+// It ignores errors, since a bar that cannot be drawn is no reason to stop.
 type progress struct {
-	newBar func() *progressbar.ProgressBar
-	bar    *progressbar.ProgressBar
-	clock  clock.Clock
-	total  int
+	terminal *os.File
+	things   string
+	clock    clock.Clock
+	bar      *progressbar.ProgressBar
 }
 
-func (env Environment) newProgress(things string, total int) *progress {
-	p := &progress{clock: clock.Real(), total: total}
+func (env Environment) newProgress(things string) *progress {
+	p := &progress{things: things, clock: clock.Real()}
 	if file, isFile := env.Stderr.(*os.File); isFile && term.IsTerminal(int(file.Fd())) {
-		p.newBar = func() *progressbar.ProgressBar {
-			return progressbar.NewOptions(total, progressbar.OptionSetWriter(file), progressbar.OptionSetDescription(things),
-				progressbar.OptionShowCount(), progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish())
-		}
+		p.terminal = file
 	}
 	return p
 }
 
-// set ignores errors, since a bar that cannot be drawn is no reason to stop.
-func (p *progress) set(done int) {
-	if p.bar == nil && p.newBar != nil && p.clock.Now() > time.Second {
-		p.bar = p.newBar()
+func (p *progress) set(done, total int) {
+	if p.terminal == nil || p.clock.Now() < time.Second || done >= total {
+		p.close()
+		return
 	}
-	if p.bar != nil {
-		_ = p.bar.Set(min(done, p.total))
+	if p.bar == nil {
+		p.bar = progressbar.NewOptions(total, progressbar.OptionSetWriter(p.terminal), progressbar.OptionSetDescription(p.things),
+			progressbar.OptionShowCount(), progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionSetPredictTime(false))
 	}
+	if p.bar.GetMax() != total {
+		p.bar.ChangeMax(total)
+	}
+	_ = p.bar.Set(done)
 }
 
+// close clears the line. A later set draws the bar again.
 func (p *progress) close() {
 	if p.bar != nil {
-		_ = p.bar.Finish()
+		_ = p.bar.Clear()
+		p.bar = nil
 	}
 }

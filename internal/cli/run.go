@@ -16,8 +16,7 @@ import (
 func (env Environment) runCommand() *cli.Command {
 	return &cli.Command{
 		Name: "run", Usage: "replay a trace, and show waits, capacity and operation durations", ArgsUsage: "[SCENARIO]",
-		Flags: append(scenarioFlags(nil), formatFlag(),
-			&cli.StringFlag{Name: "out", Usage: "write summary.json and the CSV files to `DIR`"},
+		Flags: append(scenarioFlags(runsOnly), formatFlag(), outFlag("write summary.json and the CSV files to `DIR`"),
 			&cli.StringFlag{Name: "calls", Usage: "write every scheduler call to `FILE`, for real Hadoop to confirm"},
 			&cli.BoolFlag{Name: "no-shortcuts", Usage: "make even the calls that decide nothing; the result is the same"},
 			choiceFlag("timing", "`KIND` of operation durations, Hadoop's as modelled or yarnsim's own", "model", "host"),
@@ -59,9 +58,9 @@ func (env Environment) run(c *cli.Context) error {
 }
 
 func (env Environment) simulate(c *cli.Context, ready *scenario.Scenario, files *output.Batch) (out *result.Result, err error) {
-	bar := env.newProgress("apps", ready.Jobs)
+	bar := env.newProgress("apps")
 	defer bar.close()
-	ready.Config.Progress = bar.set
+	ready.Config.Progress = func(ended int) { bar.set(ended, ready.Jobs) }
 	if c.String("calls") == "" {
 		return ready.Run(c.Context, nil)
 	}

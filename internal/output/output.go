@@ -63,7 +63,7 @@ func (b *Batch) makeFolder(folder string) error {
 		return err
 	}
 	b.folders = append(b.folders, folder)
-	return os.Mkdir(folder, 0o755)
+	return os.MkdirAll(folder, 0o755) // Unlike Mkdir, it does not mind that another goroutine came first.
 }
 
 // Commit gives the files their names.

@@ -44,7 +44,9 @@ func (s *fairScheduler) offerNode(node *ledger.Node) scheduler.Work {
 			result = s.offerQueue(s.root, node)
 		}
 		if !result.allocated() {
-			s.probe.Abandon()
+			if s.probe.Abandon(); result.app != nil {
+				return s.assignmentWork(result.app.leaf)
+			}
 			return sweep
 		}
 		s.probe.End(scheduler.AssignContainer, s.assignmentWork(result.app.leaf))

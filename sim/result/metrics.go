@@ -1,14 +1,14 @@
 package result
 
 // Unit is what a metric is measured in.
-type Unit uint8
+type Unit string
 
 // The units.
 const (
-	Number Unit = iota
-	Fraction
-	Milliseconds
-	Microseconds
+	Number       Unit = "count"
+	Fraction     Unit = "fraction"
+	Milliseconds Unit = "ms"
+	Microseconds Unit = "us"
 )
 
 // QueueMetric is a metric that each queue has. Either Value or Distribution is set.
@@ -22,7 +22,7 @@ type QueueMetric struct {
 // QueueMetrics declares the metrics of a queue, in the order of queues.csv.
 func QueueMetrics() []QueueMetric {
 	count := func(name string, of func(*Queue) int64) QueueMetric {
-		return QueueMetric{Name: name, Value: func(q *Queue) float64 { return float64(of(q)) }}
+		return QueueMetric{Name: name, Unit: Number, Value: func(q *Queue) float64 { return float64(of(q)) }}
 	}
 	return []QueueMetric{
 		count("apps", func(q *Queue) int64 { return q.Apps }),

@@ -6,7 +6,7 @@ import (
 	"io"
 	"path/filepath"
 	"slices"
-	"strconv"
+	"sync"
 	"time"
 
 	"yarnsim/internal/units"
@@ -40,14 +40,16 @@ type builder struct {
 	lastNodeNumber int
 
 	trace                 *trace.Trace
+	shape                 trace.Shape
 	assumptions, warnings []string
 	folders               []string
 }
 
-// Library builds scenarios, and reads each trace only once however many of them use it. It is for one goroutine;
-// the scenarios that it builds can run on many.
+// Library builds scenarios, and reads each trace only once however many of them use it.
+// Several goroutines may use it at once.
 type Library struct {
 	stdin  io.Reader
+	mutex  sync.Mutex
 	traces []*openTrace
 }
 
@@ -94,30 +96,27 @@ func (l *Library) Build(spec Spec) (*Scenario, error) {
 	}
 	config := sim.Config{Scheduler: b.kind.factory, Seed: b.seed, Warmup: b.duration("warmup"), Until: b.duration("until")}
 	b.readIntervals(&config)
-	nodes, err := b.readNodes(spec.values["nodes"])
-	if err = firstOf(b.err, err); err != nil {
-		return nil, err
-	}
 	view, err := b.openJobs()
 	if err != nil {
 		return nil, err
 	}
 	b.sayWhatTraceLacks()
 	config.Jobs, config.LastSubmission = view.Jobs, view.Last
-	if config.Nodes = nodes; len(nodes) == 0 {
-		if config.Nodes, err = b.guessNodes(); err != nil {
-			return nil, err
-		}
+	if config.Nodes, err = b.cluster(); err != nil {
+		return nil, err
 	}
 	b.liftContainerLimit(config.Nodes)
 	config.SchedulerConfig = b.schedulerConfig()
-	if config.Events, err = b.buildEvents(config.SchedulerConfig); firstOf(b.err, err) != nil {
-		return nil, firstOf(b.err, err)
+	if config.Events, err = b.buildEvents(config.SchedulerConfig); err == nil {
+		err = b.addFaults(&config, view.Start())
+	}
+	if err != nil {
+		return nil, err
 	}
 	b.warnOfUnusedSettings()
 	return &Scenario{
 		Config: config, Jobs: int(view.Count), Assumptions: b.assumptions, Warnings: b.warnings,
-		kind: b.kind, digest: b.trace.Digest, folders: b.folders,
+		kind: b.kind, view: view, digest: b.trace.Digest, shape: b.shape, folders: b.folders,
 	}, nil
 }
 
@@ -141,10 +140,8 @@ func (b *builder) readProperties() (err error) {
 	for _, event := range b.spec.events {
 		b.notePath(event.place.File)
 	}
-	if seed, given := b.spec.one("seed"); given {
-		if b.seed, err = strconv.ParseUint(seed.text, 10, 64); err != nil {
-			return seed.errorf("the seed %q is not a whole number from 0 up", seed.text)
-		}
+	if b.seed, err = b.spec.Seed(); err != nil {
+		return err
 	}
 	if err := b.readConf(); err != nil {
 		return err

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -97,7 +98,14 @@ func (r *yamlReader) each(mapping *yaml.Node, what string, visit func(key, conte
 }
 
 // keyName lets a key be written in any case, and with _ for -.
-func keyName(key *yaml.Node) string { return strings.ReplaceAll(strings.ToLower(key.Value), "_", "-") }
+func keyName(key *yaml.Node) string {
+	name := strings.ReplaceAll(strings.ToLower(key.Value), "_", "-")
+	// A list reads better under a plural.
+	if option, known := optionNamed(strings.TrimSuffix(name, "s")); known && option.Many {
+		return option.Name
+	}
+	return name
+}
 
 func (r *yamlReader) scalar(node *yaml.Node, name string) value {
 	if node = resolved(node); node.Kind != yaml.ScalarNode || isNull(node) {
@@ -148,6 +156,8 @@ func (r *yamlReader) readSpec(mapping *yaml.Node, spec Spec) Spec {
 			}
 		case keyName(key) == "events":
 			spec.events = r.readEvents(content)
+		case keyName(key) == "variants":
+			spec.variants = r.readVariants(content)
 		case !known:
 			r.fail(key, "a scenario has no key %q; there are %s", key.Value, strings.Join(scenarioKeys(), ", "))
 		case option.Name == "set" || option.Name == "load" || option.Name == "rename-queue":
@@ -162,11 +172,7 @@ func (r *yamlReader) readSpec(mapping *yaml.Node, spec Spec) Spec {
 }
 
 func scenarioKeys() []string {
-	keys := []string{"version"}
-	for _, option := range Options() {
-		keys = append(keys, option.Name)
-	}
-	return append(keys, "events")
+	return slices.Concat([]string{"version"}, optionNames(), []string{"events", "variants"})
 }
 
 // path returns the value as a path from the working directory.

@@ -55,6 +55,8 @@ func (b *builder) openTrace() error {
 	if b.err != nil {
 		return b.err
 	}
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
 	identity := fmt.Sprintf("%q %v %v %q", paths, options.Task, options.Master, options.FurtherTypes)
 	if index := slices.IndexFunc(b.traces, func(open *openTrace) bool { return b.canReuse(open, identity) }); index >= 0 {
 		b.trace = b.traces[index].Trace
@@ -79,11 +81,11 @@ func (b *builder) openJobs() (*trace.View, error) {
 	for _, warning := range b.trace.Warnings {
 		b.warn(warning)
 	}
-	shape, err := b.readShape()
-	if err != nil {
+	var err error
+	if b.shape, err = b.readShape(); err != nil {
 		return nil, err
 	}
-	return b.trace.Shaped(shape)
+	return b.trace.Shaped(b.shape)
 }
 
 // Jobs reads only a scenario's trace, and shapes it. The warnings leave out what the view itself lists as skipped.

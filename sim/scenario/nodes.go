@@ -170,7 +170,11 @@ func (b *builder) guessNodes() ([]sim.Node, error) {
 	if missing := need.nodesOf(size) - len(nodes); len(nodes) == 0 || missing > 0 && b.trace.Nodes == 0 && !configured {
 		nodes, why = append(nodes, b.newNodes(missing, size)...), "the trace's work keeps them at most 70% busy"
 	}
-	b.assume(fmt.Sprintf("%s of %s, since %s; choose others with --nodes", units.Count(len(nodes), "node"), spellSize(size), why))
+	if _, counted := b.spec.one(nodeCount); counted {
+		b.assume("nodes of " + spellSize(size) + "; choose others as in --nodes 100x64g/16")
+	} else {
+		b.assume(fmt.Sprintf("%s of %s, since %s; choose others with --nodes", units.Count(len(nodes), "node"), spellSize(size), why))
+	}
 	return nodes, nil
 }
 

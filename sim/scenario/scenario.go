@@ -11,6 +11,7 @@ import (
 	"yarnsim/scheduler/script"
 	"yarnsim/sim"
 	"yarnsim/sim/result"
+	"yarnsim/workloads/trace"
 )
 
 // Scenario is a run that is ready to start. Config may be changed first, as to give a clock or jobs of one's own.
@@ -22,9 +23,14 @@ type Scenario struct {
 	Assumptions, Warnings []string
 
 	kind    kind
+	view    *trace.View
+	shape   trace.Shape
 	digest  string
 	folders []string
 }
+
+// Profile returns what the scenario's trace holds, as shaped.
+func (s *Scenario) Profile() (*trace.Profile, error) { return s.view.Profile() }
 
 // Run runs the scenario. If calls is not nil, it gets a transcript that real Hadoop can confirm.
 func (s *Scenario) Run(ctx context.Context, calls io.Writer) (*result.Result, error) {

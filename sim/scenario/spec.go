@@ -5,6 +5,7 @@ package scenario
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"yarnsim/internal/input"
 )
@@ -12,8 +13,9 @@ import (
 // Option is a setting of a scenario. It is both a flag and a key of the scenario file.
 type Option struct {
 	Name, Usage string
-	// Many is set for an option that takes a list, and Shapes for one that bears only on the trace.
-	Many, Shapes bool
+	// Many is set for an option that takes a list, Shapes for one that bears on the trace, and Judges for one
+	// that only judges a result.
+	Many, Shapes, Judges bool
 }
 
 // Options declares every option.
@@ -21,7 +23,7 @@ func Options() []Option {
 	return []Option{
 		{Name: "trace", Many: true, Shapes: true, Usage: "jobs to replay: a `PATH` to a file or folder, or - for standard input"},
 		{Name: "conf", Shapes: true, Usage: "`DIR` with any of yarn-site.xml, fair-scheduler.xml, resource-types.xml, sls-runner.xml"},
-		{Name: "nodes", Many: true, Usage: "nodes as a `SPEC` such as 100x64g/16 (count x memory / vcores), or a node file"},
+		{Name: "nodes", Many: true, Usage: "nodes as a `SPEC` such as 100x64g/16 (count x memory / vcores), a node file, or a count that scales the others"},
 		{Name: "set", Many: true, Shapes: true, Usage: "`KEY=VALUE`: a Hadoop property, or a queue setting such as root.etl.weight=2"},
 		{Name: "scheduler", Usage: "`NAME` of the scheduler, over what yarn-site.xml says: fair"},
 		{Name: "from", Shapes: true, Usage: "keep the jobs submitted from `TIME`, an offset such as 2h or a date; it becomes time 0"},
@@ -33,6 +35,12 @@ func Options() []Option {
 		{Name: "seed", Shapes: true, Usage: "`N` from which all random draws follow (default 0)"},
 		{Name: "warmup", Usage: "leave the first `DURATION`, such as 1h, out of the figures"},
 		{Name: "until", Usage: "end the run after `DURATION`"},
+		{Name: "lose-rack", Many: true, Usage: "crash a rack or nodes: `RACK@TIME`, or RACK@TIME+DURATION if it returns"},
+		{Name: "crash-every", Usage: "crash each node at random, on average after `DURATION`, such as 30d"},
+		{Name: "crash-for", Usage: "`DURATION` for which such a node stays down (default 30m)"},
+		{Name: "node-hours", Many: true, Usage: "keep a rack or nodes only for some hours of each day: `RACK@08:00-20:00`"},
+		{Name: "goal", Many: true, Judges: true, Usage: "a `RULE` such as 'root.etl:app_wait.p95<60s'"},
+		{Name: "baseline", Judges: true, Usage: "the summary.json `FILE` of an earlier run, for rules such as 'node_update.mean<+10%'"},
 	}
 }
 
@@ -47,6 +55,8 @@ func optionNamed(name string) (Option, bool) {
 type Spec struct {
 	values map[string][]value
 	events []eventSpec
+	// variants holds only what each changes.
+	variants []Variant
 }
 
 // value is some text and where it was written. A relative path in it starts from folder.
@@ -59,13 +69,17 @@ type value struct {
 func (v value) errorf(format string, args ...any) error { return v.place.Errorf(format, args...) }
 
 // With returns the scenario with an option given as its flag would give it. It replaces what the scenario had,
-// but for "set", which adds.
+// but "set" adds, and a bare count of nodes scales those that it had.
 func (s Spec) With(option string, texts ...string) Spec {
+	return s.with(option, fromFlag(option, texts...))
+}
+
+func fromFlag(option string, texts ...string) []value {
 	values := make([]value, len(texts))
 	for i, text := range texts {
 		values[i] = value{text: text, place: input.Place{File: "--" + option}}
 	}
-	return s.with(option, values)
+	return values
 }
 
 func (s Spec) with(option string, values []value) Spec {
@@ -74,6 +88,12 @@ func (s Spec) with(option string, values []value) Spec {
 	}
 	changed := map[string][]value{}
 	maps.Copy(changed, s.values)
+	if option == "nodes" {
+		delete(changed, nodeCount)
+		if len(values) == 1 && strings.Trim(values[0].text, "+-0123456789") == "" {
+			option = nodeCount
+		}
+	}
 	changed[option], s.values = values, changed
 	return s
 }

@@ -85,7 +85,7 @@ func (d *demandSweep) advance(before time.Duration, p *Profile) {
 func (v *View) Profile() (*Profile, error) {
 	p := &Profile{Format: strings.Join(v.Formats, "+"), Estimates: append([]string{}, v.Estimates...), Skipped: append([]Skipped{}, v.Skipped...)}
 	if !v.Origin.IsZero() {
-		p.Origin = v.Origin.Add(v.shape.From).Format(time.RFC3339)
+		p.Origin = v.Start().Format(time.RFC3339)
 	}
 	users, queues := map[string]bool{}, map[string]*QueueWork{}
 	var sweep demandSweep

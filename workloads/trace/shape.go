@@ -48,6 +48,9 @@ type View struct {
 	shape Shape
 }
 
+// Start returns the date of the view's time 0. For a trace of offsets, which starts at midnight, its year is 1.
+func (v *View) Start() time.Time { return v.Origin.Add(v.shape.From) }
+
 func fullPath(queue string) string {
 	if queue == "root" || strings.HasPrefix(queue, "root.") {
 		return queue

@@ -14,7 +14,7 @@ import (
 func (v *View) Write(w io.Writer, anonymous bool) error {
 	header := native.Header{Estimates: v.Estimates, Hosts: v.Hosts, Nodes: v.Nodes, Racks: v.Racks}
 	if !v.Origin.IsZero() {
-		header.Origin = v.Origin.Add(v.shape.From).Format(time.RFC3339Nano)
+		header.Origin = v.Start().Format(time.RFC3339Nano)
 	}
 	if !anonymous {
 		return native.Write(w, header, v.Jobs)

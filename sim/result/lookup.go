@@ -1,0 +1,110 @@
+package result
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Value is a metric of one run.
+type Value struct {
+	Number float64
+	Unit   Unit
+	// Defined is false for a statistic of nothing, such as the waits of a queue that had no app.
+	Defined bool
+}
+
+// clusterMetrics declares the metrics that only the whole cluster has, but for operations.
+var clusterMetrics = []struct {
+	name  string
+	unit  Unit
+	value func(*Summary) float64
+}{
+	{"makespan", Milliseconds, func(s *Summary) float64 { return float64(s.MakespanMs) }},
+	{"utilization", Fraction, func(s *Summary) float64 { return s.Utilization }},
+	{"vcore_utilization", Fraction, func(s *Summary) float64 { return s.VCoreUtilization }},
+	{"task_utilization", Fraction, func(s *Summary) float64 { return s.TaskUtilization }},
+	{"scheduler_busy", Fraction, func(s *Summary) float64 { return s.SchedulerBusy }},
+}
+
+// SplitMetric takes "[QUEUE:]NAME[.STAT]" apart. The queue is "" if none is named, and otherwise a full path.
+func SplitMetric(metric string) (queue, name, stat string) {
+	colon := strings.LastIndexByte(metric, ':')
+	name, stat, _ = strings.Cut(strings.ToLower(strings.TrimSpace(metric[colon+1:])), ".")
+	if queue = strings.TrimSpace(metric[:max(colon, 0)]); queue != "" && queue != "root" && !strings.HasPrefix(queue, "root.") {
+		queue = "root." + queue
+	}
+	return queue, name, stat
+}
+
+// Queue returns the queue at a path, or nil.
+func (s *Summary) Queue(path string) *Queue {
+	if index := slices.IndexFunc(s.Queues, func(q Queue) bool { return q.Path == path }); index >= 0 {
+		return &s.Queues[index]
+	}
+	return nil
+}
+
+// Metric looks up "[QUEUE:]NAME[.STAT]". A name, statistic or queue that the run does not have is an error.
+func (s *Summary) Metric(metric string) (Value, error) {
+	path, name, stat := SplitMetric(metric)
+	var names []string
+	for _, m := range QueueMetrics() {
+		if names = append(names, m.Name); m.Name != name {
+			continue
+		}
+		queue := &s.Queues[0]
+		if path != "" {
+			if queue = s.Queue(path); queue == nil {
+				return Value{}, fmt.Errorf("there is no queue %s", path)
+			}
+		}
+		if m.Distribution != nil {
+			return statistic(m.Distribution(queue), m.Unit, name, stat)
+		}
+		return plain(m.Value(queue), m.Unit, name, stat)
+	}
+	value, found, err := s.clusterMetric(name, stat, &names)
+	switch {
+	case !found:
+		return value, fmt.Errorf("there is no metric %q; there are %s", name, strings.Join(names, ", "))
+	case path != "" && path != "root":
+		return value, fmt.Errorf("%s is a metric of the whole cluster, and not of a queue", name)
+	}
+	return value, err
+}
+
+// clusterMetric adds the names that it passes to seen.
+func (s *Summary) clusterMetric(name, stat string, seen *[]string) (value Value, found bool, err error) {
+	for _, m := range clusterMetrics {
+		if *seen = append(*seen, m.name); m.name == name {
+			value, err = plain(m.value(s), m.unit, name, stat)
+			return value, true, err
+		}
+	}
+	for _, op := range s.Ops {
+		if *seen = append(*seen, op.Name); op.Name == name {
+			value, err = statistic(op.Duration, Microseconds, name, stat)
+			return value, true, err
+		}
+	}
+	return value, false, nil
+}
+
+func plain(number float64, unit Unit, name, stat string) (Value, error) {
+	if stat != "" {
+		return Value{}, fmt.Errorf("%s is a single figure, and has no .%s", name, stat)
+	}
+	return Value{number, unit, true}, nil
+}
+
+func statistic(d Distribution, unit Unit, name, stat string) (Value, error) {
+	number, known := d.Stat(stat)
+	switch {
+	case !known:
+		return Value{}, fmt.Errorf("%s needs one of the statistics %s or count, as in %s.p95", name, strings.Join(Stats(), ", "), name)
+	case stat == "count":
+		return Value{number, Number, true}, nil
+	}
+	return Value{number, unit, d.Count > 0}, nil
+}

@@ -1,0 +1,106 @@
+package scenario
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"yarnsim/internal/units"
+	"yarnsim/sim"
+)
+
+const (
+	day           = 24 * time.Hour
+	defaultRepair = 30 * time.Minute
+)
+
+var hoursPattern = regexp.MustCompile(`^(\d\d?)(?::([0-5]\d))?\s*-\s*(\d\d?)(?::([0-5]\d))?$`)
+
+// addFaults turns the options for faults into events. Those of node-hours repeat every day.
+func (b *builder) addFaults(config *sim.Config, origin time.Time) error {
+	config.Crashes = sim.Crashes{MeanUptime: b.duration("crash-every"), Repair: defaultRepair}
+	if repair, given := b.spec.one("crash-for"); given {
+		if config.Crashes.Repair = b.duration("crash-for"); config.Crashes.MeanUptime == 0 {
+			b.warn(repair.place.Sprintf("crash-for has no effect without crash-every"))
+		}
+	}
+	for _, fault := range b.spec.values["lose-rack"] {
+		events, err := b.rackLoss(fault)
+		if err != nil {
+			return err
+		}
+		config.Events = append(config.Events, events...)
+	}
+	for _, fault := range b.spec.values["node-hours"] {
+		events, err := b.dailyHours(fault, origin.Sub(origin.Truncate(day)))
+		if err != nil {
+			return err
+		}
+		config.Events = append(config.Events, events...)
+	}
+	return b.err
+}
+
+// splitFault reads "NAME,NAME@WHEN".
+func (b *builder) splitFault(fault value, example string) (nodes []sim.Node, when string, err error) {
+	names, when, found := strings.Cut(fault.text, "@")
+	if !found {
+		return nil, "", fault.errorf("%q is not of the form %s", fault.text, example)
+	}
+	var selected []value
+	for name := range strings.SplitSeq(names, ",") {
+		selected = append(selected, value{text: strings.TrimSpace(name), place: fault.place})
+	}
+	nodes, err = b.selectNodes(selected)
+	return nodes, strings.TrimSpace(when), err
+}
+
+func (b *builder) rackLoss(fault value) ([]sim.Event, error) {
+	nodes, when, err := b.splitFault(fault, "/rack2@20m, or /rack2@20m+1h for one that returns after an hour")
+	if err != nil {
+		return nil, err
+	}
+	var events []sim.Event
+	var at time.Duration
+	for i, text := range strings.SplitN(when, "+", 2) {
+		later, err := units.ParseDuration(text, 0)
+		if err != nil {
+			return nil, fault.errorf("%w", err)
+		}
+		at += min(later, 100*365*day)
+		events = append(events, sim.Event{At: at, Action: []sim.Action{sim.CrashNodes, sim.AddNodes}[i], Nodes: nodes, Source: fault.place.String()})
+	}
+	return events, nil
+}
+
+// dailyHours takes the time of day at which the run starts.
+func (b *builder) dailyHours(fault value, start time.Duration) ([]sim.Event, error) {
+	const example = "/rack2@08:00-20:00"
+	nodes, when, err := b.splitFault(fault, example)
+	if err != nil {
+		return nil, err
+	}
+	match := hoursPattern.FindStringSubmatch(when)
+	if match == nil {
+		return nil, fault.errorf("%q is not of the form %s", fault.text, example)
+	}
+	var times [2]time.Duration
+	for i := range times {
+		hours, _ := strconv.Atoi(match[1+2*i])
+		minutes, _ := strconv.Atoi(match[2+2*i]) // Minutes that are left out are 0.
+		times[i] = time.Duration(hours)*time.Hour + time.Duration(minutes)*time.Minute
+	}
+	joins, leaves := (times[0]+day-start)%day, (times[1]+day-start)%day
+	if slices.Max(times[:]) > day || joins == leaves {
+		return nil, fault.errorf("%q needs two different times of day, up to 24:00", fault.text)
+	}
+	events := []sim.Event{
+		{At: joins, Every: day, Action: sim.AddNodes, Nodes: nodes}, {At: leaves, Every: day, Action: sim.RemoveNodes, Nodes: nodes},
+	}
+	if 0 < joins && joins < leaves {
+		events = append(events, sim.Event{Action: sim.RemoveNodes, Nodes: nodes})
+	}
+	return events, nil
+}

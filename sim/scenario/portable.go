@@ -1,0 +1,114 @@
+package scenario
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+
+	"yarnsim/scheduler"
+)
+
+// portable is a Spec as JSON, for another process. Its paths start from the working directory.
+type portable struct {
+	Options map[string][]string `json:"options"`
+	Events  []portableEvent     `json:"events,omitempty"`
+}
+
+type portableEvent struct {
+	Action   string   `json:"action"`
+	At       string   `json:"at"`
+	Subject  []string `json:"subject,omitempty"`
+	To       string   `json:"to,omitempty"`
+	Settings []string `json:"set,omitempty"`
+}
+
+func portableTexts(values []value, arePaths bool) []string {
+	var texts []string
+	for _, v := range values {
+		if arePaths && !shapePattern.MatchString(v.text) {
+			v.text = filepath.ToSlash(v.path())
+		}
+		texts = append(texts, v.text)
+	}
+	return texts
+}
+
+// MarshalJSON leaves out variants, goals and the baseline, which no run reads.
+func (s Spec) MarshalJSON() ([]byte, error) {
+	out := portable{Options: map[string][]string{}}
+	for name, values := range s.values {
+		option, _ := optionNamed(name)
+		if name == nodeCount || !option.Judges {
+			out.Options[name] = portableTexts(values, name == "trace" || name == "conf" || name == "nodes")
+		}
+	}
+	if slices.Contains(out.Options["trace"], "-") || slices.Contains(out.Options["nodes"], "-") {
+		return nil, errors.New("another process cannot read this one's standard input; name a file")
+	}
+	for _, event := range s.events {
+		out.Events = append(out.Events, portableEvent{
+			event.action, event.at.text, portableTexts(event.subject, event.action == "reload" || event.action == "add-nodes"),
+			event.to.text, portableTexts(event.settings, false),
+		})
+	}
+	return json.Marshal(out)
+}
+
+// UnmarshalJSON reads what MarshalJSON writes.
+func (s *Spec) UnmarshalJSON(text []byte) error {
+	var in portable
+	if err := json.Unmarshal(text, &in); err != nil {
+		return err
+	}
+	*s = Spec{values: map[string][]value{}}
+	for _, name := range sortedKeys(in.Options) {
+		if _, known := optionNamed(name); !known && name != nodeCount {
+			return fmt.Errorf("this yarnsim has no option %q", name)
+		}
+		s.values[name] = fromFlag(name, in.Options[name]...)
+	}
+	for _, event := range in.Events {
+		if _, known := eventActions[event.Action]; !known {
+			return fmt.Errorf("this yarnsim has no event %q", event.Action)
+		}
+		s.events = append(s.events, eventSpec{
+			action: event.Action, at: value{text: event.At}, to: value{text: event.To},
+			subject: fromFlag("event", event.Subject...), settings: fromFlag("event", event.Settings...),
+		})
+	}
+	return nil
+}
+
+// Fingerprint is a digest of all that decides the result of a scenario as it was built, and of no path.
+func (s *Scenario) Fingerprint() string {
+	digest, c := sha256.New(), s.Config
+	write := func(values ...any) { _, _ = fmt.Fprintf(digest, "%q\n", fmt.Sprintln(values...)) }
+	write(s.kind.name, s.digest, s.shape, c.Nodes, c.Seed, c.Crashes, c.Warmup, c.Until)
+	write(c.NodeInterval, c.MasterInterval, c.NodeExpiry, c.MaxAttempts)
+	writeConfig(digest, c.SchedulerConfig)
+	for _, event := range c.Events {
+		write(event.At, event.Every, event.Action, event.Nodes, event.Job, event.Queue)
+		writeConfig(digest, event.Config)
+	}
+	return hex.EncodeToString(digest.Sum(nil)[:10])
+}
+
+func writeConfig(digest io.Writer, config scheduler.Config) {
+	var parts []string
+	for _, key := range config.Properties.Keys() {
+		text, _ := config.Properties.Get(key)
+		parts = append(parts, key, text)
+	}
+	for _, setting := range config.QueueSettings {
+		parts = append(parts, setting.Key, setting.Value)
+	}
+	if config.File != nil {
+		parts = append(parts, string(config.File.Text))
+	}
+	_, _ = fmt.Fprintf(digest, "%q\n", parts) // A hash cannot fail.
+}

@@ -1,0 +1,115 @@
+package scenario
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"yarnsim/internal/input"
+)
+
+// Variant is a named scenario.
+type Variant struct {
+	Name string
+	Spec Spec
+}
+
+func (r *yamlReader) readVariants(mapping *yaml.Node) []Variant {
+	var variants []Variant
+	r.each(mapping, "variants", func(key, content *yaml.Node) {
+		r.each(content, "a variant", func(inner, _ *yaml.Node) {
+			if name := keyName(inner); name == "variants" || name == "seed" {
+				r.fail(inner, "a variant cannot have %s of its own", name)
+			}
+		})
+		if r.err == nil {
+			variants = append(variants, Variant{key.Value, r.readSpec(content, Spec{})})
+		}
+	})
+	return variants
+}
+
+// Variants returns the variants that the scenario file names, each laid over the scenario.
+func (s Spec) Variants() []Variant {
+	variants := slices.Clone(s.variants)
+	for i, variant := range variants {
+		merged := s
+		merged.variants, merged.events = nil, slices.Concat(s.events, variant.Spec.events)
+		// In this order nodes come before their count.
+		for _, option := range append(optionNames(), nodeCount) {
+			if values, given := variant.Spec.values[option]; given {
+				merged = merged.with(option, values)
+			}
+		}
+		variants[i].Spec = merged
+	}
+	return variants
+}
+
+func optionNames() []string {
+	var names []string
+	for _, option := range Options() {
+		names = append(names, option.Name)
+	}
+	return names
+}
+
+// Vary returns the scenario with one thing changed. The key is an option, a Hadoop property, a queue's setting,
+// or QUEUE.load. A new load leaves the loads of other queues as they were.
+func (s Spec) Vary(key, text string) Spec {
+	changed := value{text: text, place: input.Place{File: key + "=" + text}}
+	queue, isLoad := strings.CutSuffix(key, ".load")
+	if _, isOption := optionNamed(key); isOption && key != "load" {
+		return s.with(key, []value{changed})
+	}
+	if !isLoad && key != "load" {
+		changed.text = key + "=" + text
+		return s.with("set", []value{changed})
+	}
+	prefix := ""
+	if isLoad {
+		prefix = queue + "="
+	}
+	changed.text = prefix + text
+	others := slices.DeleteFunc(slices.Clone(s.values["load"]), func(v value) bool {
+		return v.text[:strings.LastIndexByte(v.text, '=')+1] == prefix
+	})
+	return s.with("load", append(others, changed))
+}
+
+// Seed returns the scenario's seed.
+func (s Spec) Seed() (uint64, error) {
+	given, isGiven := s.one("seed")
+	if !isGiven {
+		return 0, nil
+	}
+	seed, err := strconv.ParseUint(given.text, 10, 63)
+	if err != nil {
+		return 0, given.errorf("the seed %q is not a whole number from 0 up", given.text)
+	}
+	return seed, nil
+}
+
+// Written is some text of a scenario, and the file and line or the flag that gave it.
+type Written struct {
+	Text, Source string
+}
+
+// Goals returns the scenario's goals.
+func (s Spec) Goals() []Written {
+	var goals []Written
+	for _, goal := range s.values["goal"] {
+		goals = append(goals, Written{goal.text, goal.place.String()})
+	}
+	return goals
+}
+
+// Baseline returns the path of the scenario's baseline, or "".
+func (s Spec) Baseline() string {
+	if baseline, given := s.one("baseline"); given {
+		return baseline.path()
+	}
+	return ""
+}

@@ -1,0 +1,78 @@
+package whatif
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"yarnsim/sim/result"
+	"yarnsim/sim/scenario"
+)
+
+// Verdict is the outcome of a gate.
+type Verdict struct {
+	Passed bool    `json:"passed"`
+	Checks []Check `json:"checks"`
+	// Notes says in what way the baseline is not comparable.
+	Notes []string       `json:"notes,omitempty"`
+	Run   *result.Result `json:"-"`
+}
+
+// defaultGoals allow a tenth more, and for waits two heartbeats on top, within which small figures move by chance.
+func defaultGoals(baseline *result.Summary) []goal {
+	goals := mustParse("*:app_wait.p95<=+10%+2s", "*:container_wait.p95<=+10%+2s", "finished>=-0")
+	for _, op := range baseline.Ops {
+		if op.Duration.Count > 0 && slices.Contains([]string{"node_update", "update_call", "assign_container", "allocate"}, op.Name) {
+			goals = append(goals, mustParse(op.Name+".mean<=+10%")...)
+		}
+	}
+	return goals
+}
+
+// Gate runs a scenario, and holds it against its goals. The baseline may be nil. To renew it, set ownBaseline:
+// the run is then its own baseline, so that only absolute goals can fail.
+func (r *Runner) Gate(ctx context.Context, spec scenario.Spec, baseline *result.Summary, ownBaseline bool) (*Verdict, error) {
+	goals, err := parseGoals(spec.Goals())
+	if err != nil {
+		return nil, err
+	}
+	if baseline == nil && !ownBaseline {
+		if len(goals) == 0 {
+			return nil, errors.New("there is nothing to gate on: give --goal, --baseline or both")
+		}
+		if index := slices.IndexFunc(goals, func(g goal) bool { return g.relative }); index >= 0 {
+			return nil, goals[index].errorf("it is relative, and so needs --baseline")
+		}
+	}
+	verdict := &Verdict{}
+	if verdict.Run, err = r.run(ctx, spec); err != nil {
+		return nil, err
+	}
+	run, strandingLimit := &verdict.Run.Summary, "<=0"
+	if ownBaseline {
+		baseline = run
+	}
+	if baseline != nil {
+		if strandingLimit, verdict.Notes = "<=+0", differences(run, baseline); len(goals) == 0 {
+			goals = defaultGoals(baseline)
+		}
+	}
+	verdict.Checks, err = checkAll(withoutStranding(goals, strandingLimit), run, baseline)
+	verdict.Passed = allPassed(verdict.Checks)
+	return verdict, err
+}
+
+func differences(run, baseline *result.Summary) []string {
+	var notes []string
+	if run.Trace != baseline.Trace {
+		notes = append(notes, "The baseline came from another trace.")
+	}
+	if run.Seed != baseline.Seed {
+		notes = append(notes, fmt.Sprintf("The baseline came from another seed: %d, and not %d.", baseline.Seed, run.Seed))
+	}
+	if run.Timing != baseline.Timing {
+		notes = append(notes, fmt.Sprintf("The baseline has %s timing, so its operation durations are not comparable.", baseline.Timing))
+	}
+	return notes
+}

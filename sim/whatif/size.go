@@ -1,0 +1,190 @@
+package whatif
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"yarnsim/sim/result"
+	"yarnsim/sim/scenario"
+)
+
+// Loads are tried in twentieths.
+const loadSteps = 20
+
+// The ends of a search, unless the question has its own.
+const (
+	defaultMostNodes = 20_000
+	defaultMostLoad  = 64
+)
+
+// Question is what Size is to find.
+type Question struct {
+	// FindLoad asks for the most load, and not the fewest nodes.
+	FindLoad bool
+	// Most, if above 0, is the most nodes or load to try.
+	Most float64
+	// Shapes, if any, are tried in place of the scenario's nodes, and the cheapest wins.
+	Shapes []Shape
+}
+
+// Shape is a kind of node, such as "64g/16", and the price of one.
+type Shape struct {
+	Size  string
+	Price float64
+}
+
+// ParseShape reads "64g/16=1.20".
+func ParseShape(text string) (Shape, error) {
+	cut := strings.LastIndexAny(text, "=@")
+	price, err := strconv.ParseFloat(strings.TrimSpace(text[cut+1:]), 64)
+	if cut < 1 || err != nil || !(price > 0) || math.IsInf(price, 0) {
+		return Shape{}, fmt.Errorf("--shape: %q is not SIZE=PRICE, such as 64g/16=1.20", text)
+	}
+	return Shape{strings.TrimSpace(text[:cut]), price}, nil
+}
+
+// Answer is the outcome of one search. Nodes and Load are nil if nothing meets the goals.
+type Answer struct {
+	Met   bool     `json:"met"`
+	Nodes *int     `json:"nodes"`
+	Load  *float64 `json:"load,omitempty"`
+	Shape string   `json:"shape,omitempty"`
+	Cost  *float64 `json:"cost,omitempty"`
+	Notes []string `json:"notes,omitempty"`
+	// Points holds what was tried, in rising order.
+	Points []Point `json:"points"`
+}
+
+// Sizing is the best answer, and with several shapes each one's.
+type Sizing struct {
+	// Find is "nodes" or "load".
+	Find string `json:"find"`
+	Answer
+	Shapes []Answer `json:"shapes,omitempty"`
+}
+
+// Point is one count of nodes or one load. With several seeds, each check shows the worst.
+type Point struct {
+	At     float64 `json:"at"`
+	Met    bool    `json:"met"`
+	Checks []Check `json:"checks"`
+}
+
+// Size finds the fewest nodes, or the most load, with which every seed meets every goal.
+func (r *Runner) Size(ctx context.Context, spec scenario.Spec, question Question) (*Sizing, error) {
+	goals, err := parseGoals(spec.Goals())
+	if err != nil {
+		return nil, err
+	}
+	// A scenario that is also gated has relative goals, which say nothing here.
+	goals = slices.DeleteFunc(goals, func(g goal) bool {
+		if g.relative {
+			r.warn([]string{g.errorf("it is relative, so size leaves it out").Error()})
+		}
+		return g.relative
+	})
+	switch {
+	case len(goals) == 0:
+		return nil, errors.New("there is nothing to size for: give a goal, as in --goal 'app_wait.p95<60s'")
+	case question.FindLoad && len(question.Shapes) > 0:
+		return nil, errors.New("--shape is for finding nodes, and not load")
+	}
+	goals = withoutStranding(goals, "<=0")
+	sizing := &Sizing{Find: "nodes"}
+	if question.FindLoad {
+		sizing.Find = "load"
+	}
+	if len(question.Shapes) == 0 {
+		sizing.Answer, err = r.search(ctx, spec, goals, question)
+		return sizing, err
+	}
+	for _, shape := range question.Shapes {
+		answer, err := r.searchShape(ctx, spec, goals, question, shape)
+		if err != nil {
+			return nil, err
+		}
+		if len(sizing.Shapes) == 0 || answer.Met && (!sizing.Met || *answer.Cost < *sizing.Cost) {
+			sizing.Answer = answer
+		}
+		sizing.Shapes = append(sizing.Shapes, answer)
+	}
+	return sizing, nil
+}
+
+// searchShape starts from about as much memory as the scenario's own cluster has.
+func (r *Runner) searchShape(ctx context.Context, spec scenario.Spec, goals []goal, question Question, shape Shape) (Answer, error) {
+	own, err := r.Library.Build(spec)
+	if err != nil {
+		return Answer{}, err
+	}
+	single, err := r.Library.Build(spec.Vary("nodes", strconv.Itoa(len(own.Config.Nodes))+"x"+shape.Size))
+	if err != nil {
+		return Answer{}, err
+	}
+	count := max(totalOf(own).MB/single.Config.Nodes[0].Size.MB, 1)
+	answer, err := r.search(ctx, spec.Vary("nodes", fmt.Sprint(count, "x", shape.Size)), goals, question)
+	if answer.Shape = shape.Size; answer.Met {
+		cost := sixFigures(float64(*answer.Nodes) * shape.Price)
+		answer.Cost = &cost
+	}
+	return answer, err
+}
+
+func totalOf(ready *scenario.Scenario) (total result.Amount) {
+	for _, node := range ready.Config.Nodes {
+		total.MB, total.VCores = total.MB+node.Size.MB, total.VCores+node.Size.VCores
+	}
+	return total
+}
+
+// worstOver checks goals against several runs, and keeps the worst result of each check.
+func worstOver(goals []goal, summaries []*result.Summary) ([]Check, error) {
+	var worst []Check
+	for _, summary := range summaries {
+		checks, err := checkAll(goals, summary, nil)
+		if err != nil {
+			return nil, err
+		}
+		for _, check := range checks {
+			index := slices.IndexFunc(worst, func(c Check) bool { return c.Goal == check.Goal && c.Metric == check.Metric })
+			if index < 0 {
+				worst = append(worst, check)
+			} else if check.shortfall() > worst[index].shortfall() {
+				worst[index] = check
+			}
+		}
+	}
+	return worst, nil
+}
+
+// shortfall is by how much a check misses its limit, and negative if it has room.
+func (c Check) shortfall() float64 {
+	switch {
+	case c.Value == nil:
+		return math.Inf(1)
+	case c.Relation[0] == '<':
+		return *c.Value - c.Limit
+	case c.Relation[0] == '>':
+		return c.Limit - *c.Value
+	}
+	return math.Abs(*c.Value - c.Limit)
+}
+
+// wantsLess tells a floor on how full the cluster is, which more nodes can only break, from the other goals.
+func (c Check) wantsLess() bool {
+	_, name, _ := result.SplitMetric(c.Metric)
+	return c.Relation[0] == '>' && (strings.HasSuffix(name, "utilization") || strings.HasSuffix(name, "used_capacity"))
+}
+
+func mostOf(question Question) int {
+	if question.FindLoad {
+		return max(int(math.Round(min(cmp.Or(question.Most, defaultMostLoad), 10_000)*loadSteps)), 1)
+	}
+	return max(int(min(cmp.Or(question.Most, defaultMostNodes), 1_000_000)), 1)
+}

@@ -1,0 +1,67 @@
+package whatif
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"yarnsim/sim/result"
+)
+
+// sixFigures also hides how processors differ in the last bits of gonum's distributions.
+func sixFigures(value float64) float64 {
+	if value == 0 || math.Abs(value) >= 1e5 {
+		return math.Round(value)
+	}
+	scale := 1.0
+	for math.Abs(value)*scale < 1e5 {
+		scale *= 10
+	}
+	return math.Round(value*scale) / scale
+}
+
+// mean is a plain loop, since gonum's sum depends on how the slice is aligned.
+func mean(values []float64) float64 {
+	sum := 0.0
+	for _, value := range values {
+		sum += value
+	}
+	return sum / float64(len(values))
+}
+
+// margin returns half the width of the 95% confidence interval of the mean of at least two values.
+func margin(values []float64) float64 {
+	centre, squares, n := mean(values), 0.0, float64(len(values))
+	for _, value := range values {
+		squares += float64((value - centre) * (value - centre))
+	}
+	return sixFigures(distuv.StudentsT{Sigma: 1, Nu: n - 1}.Quantile(0.975) * math.Sqrt(squares/(n-1)/n))
+}
+
+// meanOver averages a metric over the runs in which it is defined. It is an error only if it is one in every run,
+// since a queue that apps make can be missing under some seeds.
+func meanOver(summaries []*result.Summary, metric string) (result.Value, error) {
+	var average result.Value
+	var numbers []float64
+	var lastErr error
+	failures := 0
+	for _, summary := range summaries {
+		value, err := summary.Metric(metric)
+		if err != nil {
+			lastErr, failures = err, failures+1
+			continue
+		}
+		if average.Unit = value.Unit; value.Defined {
+			numbers = append(numbers, value.Number)
+		}
+	}
+	if failures == len(summaries) {
+		return average, lastErr
+	}
+	if average.Defined = len(numbers) > 0; len(numbers) == 1 {
+		average.Number = numbers[0]
+	} else if average.Defined {
+		average.Number = sixFigures(mean(numbers))
+	}
+	return average, nil
+}

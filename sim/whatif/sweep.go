@@ -1,0 +1,165 @@
+package whatif
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"yarnsim/sim/result"
+	"yarnsim/sim/scenario"
+)
+
+// SweepVersion is the format version of plans, of run results and of sweep.json.
+const SweepVersion = 1
+
+var defaultColumns = []string{
+	"finished", "stuck", "rejected", "app_wait.p95", "container_wait.p95", "app_runtime.mean", "makespan", "utilization", "node_update.mean",
+}
+
+// Design is what a sweep runs and reports. Each line of a plan and of its results carries it, so that results can be
+// collected without anything else.
+type Design struct {
+	Axes    []Axis   `json:"axes"`
+	Seeds   int      `json:"seeds"`
+	Metrics []string `json:"metrics"`
+	Goals   []string `json:"goals,omitempty"`
+}
+
+func (d *Design) runs() int { return variantCount(d.Axes) * d.Seeds }
+
+func (d *Design) goals() ([]goal, error) {
+	var written []scenario.Written
+	for _, text := range d.Goals {
+		written = append(written, scenario.Written{Text: text})
+	}
+	return parseGoals(written)
+}
+
+// Sweep is a row for each variant.
+type Sweep struct {
+	Version int `json:"format_version"`
+	Design
+	// Units is by metric.
+	Units []result.Unit `json:"units"`
+	Rows  []SweepRow    `json:"rows"`
+}
+
+// SweepRow is one variant. Values is by axis, and Figures by metric: means over the seeds, or nil for nothing to measure.
+type SweepRow struct {
+	Values  []string   `json:"values"`
+	Figures []*float64 `json:"figures"`
+	// Met is set if there are goals, and true if every seed meets them all.
+	Met *bool `json:"met,omitempty"`
+}
+
+// NewDesign checks a sweep's parts. Without metrics it shows a usual set, and those of the goals.
+func (r *Runner) NewDesign(base scenario.Spec, axes []Axis, metrics []string) (*Design, error) {
+	design := &Design{Axes: axes, Seeds: r.seeds(), Metrics: metrics}
+	switch {
+	case len(axes) == 0:
+		return nil, errors.New("there is nothing to sweep: give --vary, as in --vary nodes=20..40:5")
+	case design.runs() > maxRuns:
+		return nil, fmt.Errorf("that is more runs than the limit of %d", maxRuns)
+	}
+	for _, metric := range metrics {
+		if _, err := unitOf(metric); err != nil {
+			return nil, fmt.Errorf("--metric %s: %w", metric, err)
+		}
+	}
+	if len(metrics) == 0 {
+		design.Metrics = slices.Clone(defaultColumns)
+	}
+	goals, err := parseGoals(base.Goals())
+	for _, g := range slices.DeleteFunc(goals, func(g goal) bool { return g.relative }) {
+		design.Goals = append(design.Goals, g.text)
+		if len(metrics) == 0 && !slices.Contains(design.Metrics, g.metric) && g.metric[:1] != everyQueue[:1] {
+			design.Metrics = append(design.Metrics, g.metric)
+		}
+	}
+	return design, err
+}
+
+// specOf returns the scenario of one run. A variant's seeds are consecutive runs.
+func (d *Design) specOf(base scenario.Spec, run int) (scenario.Spec, error) {
+	spec := variantAt(base, d.Axes, run/d.Seeds).Spec
+	seed, err := spec.Seed()
+	return withSeed(spec, seed+uint64(run%d.Seeds)), err
+}
+
+// Store keeps finished runs by the fingerprint of their inputs. It is used from several goroutines.
+type Store interface {
+	// Load returns nil for a run that it does not have.
+	Load(fingerprint string) (*result.Summary, error)
+	Save(fingerprint string, summary *result.Summary) error
+}
+
+// Sweep runs every variant. It skips the runs that store has, and saves the others as they end. Store may be nil.
+func (r *Runner) Sweep(ctx context.Context, base scenario.Spec, design *Design, store Store) (*Sweep, error) {
+	summaries := make([]*result.Summary, design.runs())
+	err := r.each(ctx, len(summaries), func(run int) error {
+		spec, err := design.specOf(base, run)
+		if err != nil {
+			return err
+		}
+		ready, err := r.build(spec)
+		if err != nil {
+			return err
+		}
+		if store != nil {
+			if summaries[run], err = store.Load(ready.Fingerprint()); summaries[run] != nil || err != nil {
+				return err
+			}
+		}
+		if summaries[run], err = r.summarize(ctx, ready); err != nil || store == nil {
+			return err
+		}
+		return store.Save(ready.Fingerprint(), summaries[run])
+	})
+	if err != nil {
+		return nil, err
+	}
+	return design.tabulate(summaries)
+}
+
+// summarize drops the warnings, which have been given, and whose wording depends on where a run was started.
+func (r *Runner) summarize(ctx context.Context, ready *scenario.Scenario) (*result.Summary, error) {
+	out, err := r.runBuilt(ctx, ready)
+	if err != nil {
+		return nil, err
+	}
+	summary := out.Summary
+	summary.Warnings = nil
+	return &summary, nil
+}
+
+func (d *Design) tabulate(summaries []*result.Summary) (*Sweep, error) {
+	goals, err := d.goals()
+	if err != nil {
+		return nil, err
+	}
+	sweep := &Sweep{Version: SweepVersion, Design: *d}
+	for _, metric := range d.Metrics {
+		value, err := meanOver(summaries, metric)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", metric, err)
+		}
+		sweep.Units = append(sweep.Units, value.Unit)
+	}
+	for runs := range slices.Chunk(summaries, d.Seeds) {
+		row := SweepRow{Values: valuesAt(d.Axes, len(sweep.Rows)), Figures: make([]*float64, len(d.Metrics))}
+		for i, metric := range d.Metrics {
+			// A queue that only other variants have is left blank.
+			if value, _ := meanOver(runs, metric); value.Defined {
+				row.Figures[i] = &value.Number
+			}
+		}
+		if len(goals) > 0 {
+			checks, err := worstOver(withoutStranding(goals, "<=0"), runs)
+			met := err == nil && allPassed(checks)
+			row.Met = &met
+		}
+		sweep.Rows = append(sweep.Rows, row)
+	}
+	return sweep, nil
+}
