@@ -20,6 +20,9 @@ type allocations struct {
 	// leaves and parents list the declared queues in the file's order. A path declared twice can be in both.
 	leaves, parents []string
 
+	// fifoOnlyInLeaves is set for a default policy of fifo, which only older releases accept.
+	fifoOnlyInLeaves bool
+
 	userMaxApps        map[string]int64
 	defaultUserMaxApps int64
 }
@@ -70,6 +73,13 @@ func (a *allocations) of(path string) *queueConfig {
 		return config
 	}
 	return &a.defaults
+}
+
+func (a *allocations) policyOf(path string, leaf bool) policy {
+	if wanted := a.of(path).policy; leaf || wanted != fifoPolicy || !a.fifoOnlyInLeaves {
+		return wanted
+	}
+	return fairPolicy
 }
 
 // edit returns settings that belong to this queue alone.

@@ -94,8 +94,9 @@ func (r *fileReader) sortOut(top *xmltree.Element) (queues []*xmltree.Element, p
 		case e.Name == "user":
 			r.readUser(e)
 		case isDefaultPolicy(e.Name):
-			if r.all.defaults.policy = f.policy(); strings.EqualFold(f.text(), "fifo") {
-				f.refuse("would apply to parent queues too, which cannot be fifo; set it on each leaf")
+			r.all.defaults.policy, r.all.fifoOnlyInLeaves = f.policy(), strings.EqualFold(f.text(), "fifo")
+			if r.all.fifoOnlyInLeaves {
+				r.tolerate(e, "the default policy is fifo, which no parent queue can have", "leaves are fifo and parents fair")
 			}
 		case defaultElements[e.Name] != nil || e.Name == olderTimeout:
 			f.text()

@@ -107,7 +107,7 @@ func (s *fairScheduler) newQueue(path string, parent *queue, leaf bool) *queue {
 	}
 	q := &queue{
 		id: id, path: path, parent: parent, leaf: leaf, dynamic: true,
-		policy: s.allocations.of(path).policy, lastAtMinShareMs: s.nowMs(),
+		policy: s.allocations.policyOf(path, leaf), lastAtMinShareMs: s.nowMs(),
 	}
 	q.claimant = claimant{sortName: java.SortKey(path), competes: true, used: &q.usage, asQueue: q}
 	s.queues[path], s.queueByID[id] = q, q

@@ -47,7 +47,7 @@ func (s *fairScheduler) ensureQueue(path string, leaf bool) (*queue, error) {
 	s.refreshSteadyShares()
 	for i, name := range missing {
 		childPath, childIsLeaf := q.path+"."+name, leaf && i == len(missing)-1
-		switch wanted := s.allocations.of(childPath).policy; {
+		switch wanted := s.allocations.policyOf(childPath, childIsLeaf); {
 		case !q.policy.allowsChild(wanted):
 			return nil, fmt.Errorf("%s cannot have policy %v below %s, which has %v", childPath, wanted, q.path, q.policy)
 		case !childIsLeaf && wanted == fifoPolicy:
@@ -176,9 +176,9 @@ func (s *fairScheduler) Reload(config scheduler.Config) error {
 
 // adoptPolicies goes children first, and stops at the first policy that does not nest, with the earlier ones set.
 func (s *fairScheduler) adoptPolicies(q *queue) bool {
-	wanted := s.allocations.of(q.path).policy
+	wanted := s.allocations.policyOf(q.path, q.leaf)
 	for _, c := range q.members {
-		if child := c.asQueue; child != nil && (!wanted.allowsChild(s.allocations.of(child.path).policy) || !s.adoptPolicies(child)) {
+		if child := c.asQueue; child != nil && (!wanted.allowsChild(s.allocations.policyOf(child.path, child.leaf)) || !s.adoptPolicies(child)) {
 			return false
 		}
 	}

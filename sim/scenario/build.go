@@ -106,6 +106,7 @@ func (l *Library) Build(spec Spec) (*Scenario, error) {
 		return nil, err
 	}
 	b.liftContainerLimit(config.Nodes)
+	b.guessGroups()
 	config.SchedulerConfig = b.schedulerConfig()
 	if config.Events, err = b.buildEvents(config.SchedulerConfig); err == nil {
 		err = b.addFaults(&config, view.Start())

@@ -169,7 +169,7 @@ func (b *builder) number(low int64, keys ...string) int64 {
 // schedulerPrefixes are the keys of which the scheduler itself says whether they have an effect.
 var schedulerPrefixes = []string{
 	"yarn.scheduler.", "yarn.resource-types", "yarn.acl.enable", "yarn.resourcemanager.monitor.capacity.", classKey,
-	"hadoop.user.group.static.mapping.overrides",
+	groupsKey,
 }
 
 // warnOfUnusedSettings catches a misspelt key of --set, which would otherwise give the baseline in silence.

@@ -42,7 +42,7 @@ func (b *builder) readNodeFile(spec value) ([]sim.Node, error) {
 		b.warn(input.Place{File: spec.path()}.Sprintf("skipped nodes that are %s: %d", state, r.idle[state]))
 	}
 	if err == nil && len(r.nodes) == 0 {
-		err = input.Place{File: spec.path()}.Errorf("the file holds no node that takes containers")
+		err = input.Place{File: spec.path()}.Errorf("the file holds no node that is running")
 	}
 	return r.nodes, err
 }

@@ -3,6 +3,7 @@ package scenario
 import (
 	"cmp"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -93,7 +94,7 @@ func (r *nodeReader) readRESTXML(file input.File) error {
 }
 
 func (r *nodeReader) addREST(listed restNode) error {
-	if state := listed.field("state"); state != "" && !strings.EqualFold(state, "RUNNING") {
+	if state := listed.field("state"); !slices.Contains([]string{"", "RUNNING", "NEW"}, strings.ToUpper(state)) {
 		r.idle[state]++
 		return nil
 	}

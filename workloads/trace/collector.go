@@ -34,13 +34,13 @@ type collector struct {
 	// awaited holds where each job that another waits for was first named.
 	awaited      map[string]input.Place
 	awaitedOrder []string
-	said         map[string]bool
+	said, users  map[string]bool
 	hostIndex    map[string]int
 }
 
 func newCollector(trace *Trace) *collector {
 	return &collector{
-		trace: trace, ids: map[string]int32{}, appFormats: map[string]string{},
+		trace: trace, ids: map[string]int32{}, appFormats: map[string]string{}, users: map[string]bool{},
 		awaited: map[string]input.Place{}, said: map[string]bool{}, hostIndex: map[string]int{},
 	}
 }
@@ -61,6 +61,9 @@ func (c *collector) Add(job *workloads.Job, at input.Place) error {
 		return at.Errorf("the trace has more jobs than the limit of %d", maxJobs)
 	}
 	c.trace.Tasks += job.TaskCount()
+	if !c.users[job.User] {
+		c.users[job.User], c.trace.Users = true, append(c.trace.Users, job.User)
+	}
 	for c.ids[job.ID] > 0 {
 		c.Warn(at, "job ids repeat, so later ones end in #2, #3 and so on")
 		c.ids[job.ID]++

@@ -49,6 +49,8 @@ type Trace struct {
 	Estimates, Warnings []string
 	Skipped             []Skipped
 
+	// Users holds each user once, as first met.
+	Users []string
 	// Hosts holds the nodes that the trace names, as "/rack/host" or "host". Nodes and Racks are what it says of
 	// their number, or 0.
 	Hosts        []string

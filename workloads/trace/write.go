@@ -22,11 +22,8 @@ func (v *View) Write(w io.Writer, anonymous bool) error {
 	masks := masks{users: aliases{"user", map[string]string{}}, jobs: aliases{"job", map[string]string{}},
 		hosts: aliases{"host", map[string]string{}}, racks: aliases{"rack", map[string]string{}}}
 	// Every user of the whole trace is learnt first, since a queue can be named after any of them.
-	for job, err := range v.All() {
-		if err != nil {
-			return err
-		}
-		masks.learnUser(job.User)
+	for _, user := range v.Users {
+		masks.learnUser(user)
 	}
 	header.Hosts = masks.paths(header.Hosts)
 	return native.Write(w, header, func(yield func(*workloads.Job, error) bool) {
