@@ -61,8 +61,10 @@ func (a *app) mayTake(node *ledger.Node) bool {
 }
 
 func (q *queue) markAppetiteStale() {
-	for ; q != nil; q = q.parent {
-		q.appetiteStale = true
+	for ; q != nil && !q.appetiteStale; q = q.parent {
+		if q.appetiteStale = true; q.parent != nil {
+			q.parent.staleChildren = append(q.parent.staleChildren, q)
+		}
 	}
 }
 
@@ -125,20 +127,33 @@ func (s *fairScheduler) refreshAppetite(q *queue) {
 }
 
 func (s *fairScheduler) renewAppetite(q *queue) {
-	q.appetiteStale, q.appetite = false, appetite{band: anyFree}
-	if q.leaf {
+	if q.appetiteStale = false; q.leaf {
+		q.appetite = appetite{band: anyFree}
 		s.sumWants(q)
-	} else {
+		return
+	}
+	// Most changes leave a child's appetite as it was, and then the sum stands.
+	sumStands := q.sumIsSet && q.childrensAppetite.band.holds(s.available.MB, s.available.VCores)
+	for _, child := range q.staleChildren {
+		before := child.appetite
+		s.renewAppetite(child)
+		sumStands = sumStands && child.appetite == before
+	}
+	if q.staleChildren = q.staleChildren[:0]; !sumStands {
 		s.sumAppetites(q)
 	}
+	q.appetite = q.childrensAppetite
+	q.appetite.fitting.any = q.appetite.fitting.any && q.hasRoomFor(q.appetite.fitting.size)
+	q.appetite.anywhere.any = q.appetite.anywhere.any && q.hasRoomFor(q.appetite.anywhere.size)
 }
 
 func (s *fairScheduler) sumAppetites(parent *queue) {
-	sum := &parent.appetite
+	parent.childrensAppetite, parent.sumIsSet = appetite{band: anyFree}, true
+	sum := &parent.childrensAppetite
 	for _, c := range parent.members {
 		q := c.asQueue
 		child := &q.appetite
-		if q.appetiteStale || child.band.narrow && !child.band.holds(s.available.MB, s.available.VCores) {
+		if child.band.narrow && !child.band.holds(s.available.MB, s.available.VCores) {
 			s.renewAppetite(q)
 		}
 		if child.band.narrow {
@@ -151,8 +166,6 @@ func (s *fairScheduler) sumAppetites(parent *queue) {
 			sum.anywhere.include(child.anywhere.size)
 		}
 	}
-	sum.fitting.any = sum.fitting.any && parent.hasRoomFor(sum.fitting.size)
-	sum.anywhere.any = sum.anywhere.any && parent.hasRoomFor(sum.anywhere.size)
 }
 
 func (s *fairScheduler) sumWants(leaf *queue) {

@@ -11,6 +11,10 @@ import (
 type queue struct {
 	appetite      appetite
 	appetiteStale bool
+	// childrensAppetite is a parent's appetite before its own maximum has a say, and staleChildren what may change it.
+	childrensAppetite appetite
+	sumIsSet          bool
+	staleChildren     []*queue
 
 	claimant
 	id            scheduler.QueueID
@@ -163,9 +167,8 @@ func (s *fairScheduler) markUpdateDue(q *queue) {
 
 // addUsage changes what a leaf and its ancestors hold.
 func (q *queue) addUsage(change resource) {
-	for ; q != nil; q = q.parent {
+	for q.markAppetiteStale(); q != nil; q = q.parent {
 		q.usage = q.usage.Add(change)
-		q.appetiteStale = true
 		if q.parent != nil {
 			q.parent.order.touch(&q.claimant)
 		}

@@ -79,7 +79,8 @@ func (s *fairScheduler) removeQueue(q *queue) {
 	parent := q.parent
 	parent.order.remove(&q.claimant)
 	parent.members = ledger.Without(parent.members, &q.claimant)
-	parent.membersDemand = parent.membersDemand.Sub(q.demand)
+	parent.membersDemand, parent.sumIsSet = parent.membersDemand.Sub(q.demand), false
+	parent.markAppetiteStale()
 	s.recount(parent)
 	s.markUpdateDue(parent)
 	s.cleanupDue, s.ledger.Record().QueuesChanged = true, true

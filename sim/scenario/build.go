@@ -39,7 +39,7 @@ type builder struct {
 	nodeOrder      []string
 	lastNodeNumber int
 
-	trace                 *trace.Trace
+	trace                 *openTrace
 	shape                 trace.Shape
 	assumptions, warnings []string
 	folders               []string

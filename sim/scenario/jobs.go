@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
 	"yarnsim/workloads"
@@ -18,6 +19,7 @@ type openTrace struct {
 	identity string
 	settings map[string]string
 	seed     uint64
+	need     func() (need, error)
 }
 
 func (b *builder) setting(key string) string {
@@ -59,7 +61,7 @@ func (b *builder) openTrace() error {
 	defer b.mutex.Unlock()
 	identity := fmt.Sprintf("%q %v %v %q", paths, options.Task, options.Master, options.FurtherTypes)
 	if index := slices.IndexFunc(b.traces, func(open *openTrace) bool { return b.canReuse(open, identity) }); index >= 0 {
-		b.trace = b.traces[index].Trace
+		b.trace = b.traces[index]
 		return nil
 	}
 	open := &openTrace{identity: identity, settings: map[string]string{}, seed: b.seed}
@@ -69,7 +71,8 @@ func (b *builder) openTrace() error {
 	}
 	var err error
 	if open.Trace, err = trace.Open(paths, options); err == nil {
-		b.traces, b.trace = append(b.traces, open), open.Trace
+		open.need = sync.OnceValues(func() (need, error) { return measure(open.All()) })
+		b.traces, b.trace = append(b.traces, open), open
 	}
 	return err
 }

@@ -27,6 +27,9 @@ var formats = []format.Format{
 	rmapps.Format, rmlog.Format, swf.Format, swim.Format, sheet.Format,
 }
 
+// maxTitleBytes is about the most that a title or comment takes.
+const maxTitleBytes = 1000
+
 func describeUnknown(file input.File, head []byte) error {
 	if format.IsJSON(head) {
 		isNodeFile := bytes.Contains(head, []byte(`"nodes"`)) || bytes.Contains(head, []byte(`"children"`))
@@ -36,6 +39,9 @@ func describeUnknown(file input.File, head []byte) error {
 		if isNodeFile {
 			return file.Line(1).Errorf("this describes nodes, not jobs; give it with --nodes")
 		}
+	}
+	if start := bytes.Index(head, []byte("\n{")); start >= 0 && start < maxTitleBytes && !format.IsJSON(head) {
+		return file.Line(1).Errorf("text stands before the JSON, which starts on line %d; take it out", bytes.Count(head[:start], []byte("\n"))+2)
 	}
 	names := make([]string, len(formats))
 	for i, f := range formats {

@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -82,10 +83,14 @@ func (t *Trace) Shaped(shape Shape) (*View, error) {
 	if shape.From == 0 && shape.To == 0 && len(shape.Queues)+len(shape.Users)+len(shape.Renames)+len(shape.Loads) == 0 {
 		return view, nil
 	}
-	s := &shaping{Shape: shape, source: t.All(), matched: map[string]bool{}, dropped: map[string]bool{}}
+	s := &shaping{Shape: shape, source: t.spool.between(shape.From, cmp.Or(shape.To, math.MaxInt64)), matched: map[string]bool{}, dropped: map[string]bool{}}
 	view.Count, view.Last, view.Jobs = 0, 0, s.all
 	var selected int64
-	for job, err := range t.All() {
+	everything := s.source
+	if t.hasDependencies {
+		everything = t.All() // A job can wait for one outside the window.
+	}
+	for job, err := range everything {
 		if err != nil {
 			return nil, err
 		}
@@ -128,10 +133,10 @@ func (s *shaping) checkMatched(jobs int64) error {
 	}
 	var errs []error
 	for _, queue := range s.Queues {
-		errs = append(errs, unmatched("queue", queue, "the trace has no job in queue %s"))
+		errs = append(errs, unmatched("queue", queue, "no job is found in queue %s"))
 	}
 	for _, user := range s.Users {
-		errs = append(errs, unmatched("user", user, "the trace has no job of user %s"))
+		errs = append(errs, unmatched("user", user, "no job is found of user %s"))
 	}
 	for _, rename := range s.Renames {
 		errs = append(errs, unmatched("rename", rename.From, "no job is left to rename in queue %s"))

@@ -88,23 +88,47 @@ func (s *spool) seal() (string, error) {
 	return hex.EncodeToString(s.digest.Sum(nil)[:8]), nil
 }
 
-func (s *spool) all(yield func(*workloads.Job, error) bool) {
-	var buffer []byte
-	for _, entry := range s.index {
-		buffer = slices.Grow(buffer[:0], entry.length)[:entry.length]
-		job := &workloads.Job{}
-		_, err := s.file.ReadAt(buffer, entry.offset)
-		if err == nil {
-			err = s.decoder.Unmarshal(buffer, job)
-		}
-		if err != nil {
-			yield(nil, fmt.Errorf("cannot read the trace's temporary file: %w", err))
-			return
-		}
-		if job.Submit = entry.submit; !yield(job, nil) {
-			return
+// between yields the jobs submitted from one time up to another.
+func (s *spool) between(from, to time.Duration) workloads.Jobs {
+	position := func(at time.Duration) int {
+		i, _ := slices.BinarySearchFunc(s.index, at, func(entry spooled, at time.Duration) int { return cmp.Compare(entry.submit, at) })
+		return i
+	}
+	return func(yield func(*workloads.Job, error) bool) {
+		var ahead readAhead
+		for _, entry := range s.index[position(from):position(max(from, to))] {
+			job := &workloads.Job{}
+			encoded, err := ahead.bytesOf(entry, s)
+			if err == nil {
+				err = s.decoder.Unmarshal(encoded, job)
+			}
+			if err != nil {
+				yield(nil, fmt.Errorf("cannot read the trace's temporary file: %w", err))
+				return
+			}
+			if job.Submit = entry.submit; !yield(job, nil) {
+				return
+			}
 		}
 	}
+}
+
+// readAhead spares a system call for each job, where the trace was about in order.
+type readAhead struct {
+	offset int64
+	bytes  []byte
+}
+
+func (r *readAhead) bytesOf(entry spooled, s *spool) ([]byte, error) {
+	const blockBytes = 16 << 10
+	if entry.offset < r.offset || entry.offset+int64(entry.length) > r.offset+int64(len(r.bytes)) {
+		length := max(entry.length, int(min(blockBytes, s.size-entry.offset)))
+		r.offset, r.bytes = entry.offset, slices.Grow(r.bytes[:0], length)[:length]
+		if _, err := s.file.ReadAt(r.bytes, r.offset); err != nil {
+			return nil, err
+		}
+	}
+	return r.bytes[entry.offset-r.offset:][:entry.length], nil
 }
 
 func (s *spool) close() error { return s.file.Close() }

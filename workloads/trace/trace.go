@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -85,7 +86,7 @@ func Open(paths []string, options Options) (*Trace, error) {
 }
 
 // All yields the jobs by time of submission; those of one instant keep the order of their files.
-func (t *Trace) All() workloads.Jobs { return t.spool.all }
+func (t *Trace) All() workloads.Jobs { return t.spool.between(0, math.MaxInt64) }
 
 // Close removes the temporary file.
 func (t *Trace) Close() error { return t.spool.close() }

@@ -164,7 +164,7 @@ func fromModel(j *workloads.Job) job {
 }
 
 func (j *job) toModel(master, taskSize workloads.Size) (*workloads.Job, error) {
-	pacing := slices.Index(pacings, j.Pacing)
+	pacing := slices.Index(pacings, strings.ToLower(strings.TrimSpace(j.Pacing)))
 	if pacing < 0 && j.Pacing != "" {
 		return nil, fmt.Errorf("pacing %q is none of %s", j.Pacing, strings.Join(pacings, ", "))
 	}
