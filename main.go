@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"os/signal"
+	"runtime"
 	"runtime/debug"
 	"syscall"
 	"time"
@@ -18,7 +19,9 @@ import (
 var embedded embed.FS
 
 func main() {
-	// A run makes much short-lived garbage beside a small heap, so collecting less often buys time cheaply.
+	// A run makes much short-lived garbage beside a small heap. Collecting less often, and never below the size that
+	// this untouched block gives the heap, buys time cheaply, and keeps parallel runs from stopping each other.
+	heapFloor := make([]byte, 24<<20)
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(300)
 	}
@@ -29,5 +32,7 @@ func main() {
 		time.AfterFunc(3*time.Second, func() { os.Exit(130) })
 	})
 	examples, _ := fs.Sub(embedded, "examples") // Only a malformed name can fail.
-	os.Exit(cli.Main(ctx, os.Args, cli.Environment{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Examples: examples}))
+	code := cli.Main(ctx, os.Args, cli.Environment{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Examples: examples})
+	runtime.KeepAlive(heapFloor)
+	os.Exit(code)
 }

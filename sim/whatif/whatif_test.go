@@ -5,7 +5,6 @@ import (
 	"flag"
 	"fmt"
 	"math"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -185,19 +184,5 @@ func TestErlangC(t *testing.T) {
 	})
 	if t.Logf("the mean wait is %.0f s ± %.0f", mean(waits), margin(waits)); err != nil || math.Abs(mean(waits)/737-1) > 0.08 {
 		t.Errorf("the mean waits are %.0f: %v", waits, err)
-	}
-}
-
-// BenchmarkSweep is for -cpu 1,2: the two times give the gain from a second core.
-func BenchmarkSweep(b *testing.B) {
-	runner, spec := example(b)
-	axes, _ := ParseAxes([]string{"nodes=240..278:2"})
-	spec = spec.With("load", "10")
-	design, err := runner.NewDesign(spec, axes, nil)
-	for err == nil && b.Loop() {
-		_, err = runner.Sweep(b.Context(), spec, design, nil)
-	}
-	if err != nil {
-		b.Fatalf("on %d cores: %v", runtime.GOMAXPROCS(0), err)
 	}
 }
