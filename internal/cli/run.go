@@ -73,10 +73,10 @@ func (env Environment) simulate(c *cli.Context, ready *scenario.Scenario, files 
 
 // commitReport adds a report's files to a batch, unless no folder is given, and commits it.
 func commitReport(batch *output.Batch, folder string, files []reports.File) error {
+	if folder == "" {
+		return batch.Commit()
+	}
 	for _, file := range files {
-		if folder == "" {
-			break
-		}
 		if err := batch.Add(filepath.Join(folder, file.Name), file.Write); err != nil {
 			return err
 		}

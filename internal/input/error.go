@@ -4,6 +4,7 @@ package input
 import (
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 )
 
@@ -53,3 +54,6 @@ func FileError(name string, err error) error {
 	}
 	return &Error{Place: Place{File: name}, Cause: err}
 }
+
+// IsEnd reports whether reading met the end of a file, or of a compressed stream that stops short.
+func IsEnd(err error) bool { return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) }

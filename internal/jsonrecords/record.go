@@ -9,6 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"yarnsim/internal/input"
+	"yarnsim/internal/units"
 )
 
 // Record is one object. Its methods read values found inside it, and keep the first fault, with its line, in Err.
@@ -76,11 +77,10 @@ func (r *Record) Within(value gjson.Result, name string, fallback, low, high int
 
 // Millis reads a time or a duration in milliseconds, from 0 to the year 2200.
 func (r *Record) Millis(value gjson.Result, name string, fallback time.Duration) time.Duration {
-	const lastMs = 7_258_118_400_000
 	if value.Type == gjson.Null {
 		return fallback
 	}
-	return time.Duration(r.Within(value, name, 0, 0, lastMs)) * time.Millisecond
+	return time.Duration(r.Within(value, name, 0, 0, units.LastMs)) * time.Millisecond
 }
 
 // Text reads a string or a number as text, without spaces around it. One that is absent or empty gives fallback.

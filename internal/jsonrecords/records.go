@@ -92,7 +92,7 @@ func (l *lineCounter) explain(err error, decoder *json.Decoder, file input.File)
 	rest, _ := io.ReadAll(decoder.Buffered())
 	var syntax *json.SyntaxError
 	switch {
-	case errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF):
+	case input.IsEnd(err):
 		blank := len(rest) - len(bytes.TrimLeft(rest, " \t\r\n"))
 		return file.Line(l.lineAt(start+int64(blank))).Errorf("malformed JSON: %w", ErrTruncated)
 	case !errors.As(err, &syntax):
@@ -116,7 +116,7 @@ func (l *lineCounter) checkEnd(decoder *json.Decoder, file input.File, inArray b
 	switch {
 	case errors.Is(err, io.EOF) && !inArray:
 		return nil
-	case errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF):
+	case input.IsEnd(err):
 		return place.Errorf("malformed JSON: %w", ErrTruncated)
 	case err == nil:
 		return place.Errorf("malformed JSON: something follows the array")

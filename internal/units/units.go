@@ -121,3 +121,11 @@ func Count[N int | int64](n N, noun string) string {
 	}
 	return fmt.Sprintf("%d %ss", n, noun)
 }
+
+// LastMs is the year 2200, the latest time that a trace may hold, in milliseconds since 1970.
+const LastMs = 7_258_118_400_000
+
+// FromSeconds rounds to whole milliseconds.
+func FromSeconds(seconds float64) time.Duration {
+	return time.Duration(math.Round(seconds*1000)) * time.Millisecond
+}

@@ -1,6 +1,7 @@
 package scenario
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -121,13 +122,6 @@ func (l *Library) Build(spec Spec) (*Scenario, error) {
 	}, nil
 }
 
-func firstOf(errs ...error) error {
-	if index := slices.IndexFunc(errs, func(err error) bool { return err != nil }); index >= 0 {
-		return errs[index]
-	}
-	return nil
-}
-
 func (b *builder) schedulerConfig() scheduler.Config {
 	return scheduler.Config{Properties: b.properties, File: b.schedulerFile, QueueSettings: b.queueSettings, Lenient: true}
 }
@@ -171,7 +165,7 @@ func (b *builder) duration(option string) time.Duration {
 	}
 	d, err := units.ParseDuration(given.text, 0)
 	if err != nil {
-		b.err = firstOf(b.err, given.errorf("%w", err))
+		b.err = cmp.Or(b.err, given.errorf("%w", err))
 	}
 	return d
 }
@@ -183,7 +177,7 @@ func (b *builder) readIntervals(config *sim.Config) {
 	config.NodeExpiry = millis("yarn.nm.liveness-monitor.expiry-interval-ms")
 	config.MaxAttempts = int(b.number(1, "yarn.resourcemanager.am.max-attempts"))
 	if until, given := b.spec.one("until"); given && config.Until <= config.Warmup {
-		b.err = firstOf(b.err, until.errorf("the run would end at %v, before anything is measured", config.Until))
+		b.err = cmp.Or(b.err, until.errorf("the run would end at %v, before anything is measured", config.Until))
 	}
 }
 

@@ -21,8 +21,6 @@ func (b *builder) guessNodes() ([]sim.Node, error) {
 	size, configured := b.configuredNodeSize()
 	if !configured {
 		size.MB, size.VCores = 64<<10, 16
-	}
-	if !configured {
 		size = need.roomyEnough(size, b.furtherTypes)
 	}
 	nodes, why := b.nodesOfTrace(size), "the trace names them"

@@ -1,6 +1,7 @@
 package scenario
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 	"time"
@@ -55,7 +56,7 @@ func (b *builder) moment(option string) time.Duration {
 		date, err := time.Parse(layout, strings.Replace(given.text, " ", "T", 1))
 		switch {
 		case err == nil && b.trace.Origin.IsZero():
-			b.err = firstOf(b.err, given.errorf("the trace has offsets and no dates; write an offset such as 2h"))
+			b.err = cmp.Or(b.err, given.errorf("the trace has offsets and no dates; write an offset such as 2h"))
 			return 0
 		case err == nil:
 			return max(date.Sub(b.trace.Origin), 0)
@@ -63,7 +64,7 @@ func (b *builder) moment(option string) time.Duration {
 	}
 	offset, err := units.ParseDuration(given.text, 0)
 	if err != nil {
-		b.err = firstOf(b.err, given.errorf("%w, nor a date such as 2025-03-31 or 2025-03-31T09:00", err))
+		b.err = cmp.Or(b.err, given.errorf("%w, nor a date such as 2025-03-31 or 2025-03-31T09:00", err))
 	}
 	return offset
 }

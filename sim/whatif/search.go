@@ -1,6 +1,7 @@
 package whatif
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -9,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"yarnsim/internal/units"
 	"yarnsim/sim/result"
 	"yarnsim/sim/scenario"
 )
@@ -77,12 +79,10 @@ func (s *search) valueAt(step int) float64 {
 }
 
 func (s *search) spell(step int) string {
-	if text := strconv.FormatFloat(s.valueAt(step), 'f', -1, 64); s.easier < 0 {
-		return "a load of " + text
-	} else if step != 1 {
-		return text + " nodes"
+	if s.easier < 0 {
+		return "a load of " + strconv.FormatFloat(s.valueAt(step), 'f', -1, 64)
 	}
-	return "1 node"
+	return units.Count(step, "node")
 }
 
 // try runs the steps that are in range and have not been tried.
@@ -113,9 +113,7 @@ func (s *search) try(ctx context.Context, steps ...int) error {
 // a smaller cluster lacks, or a queue that a lighter load never makes, and only fail it.
 func (s *search) record(step int, summaries []*result.Summary, faults []error) (err error) {
 	point := &Point{At: s.valueAt(step)}
-	if index := slices.IndexFunc(faults, func(err error) bool { return err != nil }); index >= 0 {
-		err = faults[index]
-	} else {
+	if err = cmp.Or(faults...); err == nil {
 		point.Checks, err = worstOver(s.goals, summaries)
 	}
 	if err != nil && len(s.points) == 0 {

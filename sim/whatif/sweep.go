@@ -106,15 +106,18 @@ func (r *Runner) Sweep(ctx context.Context, base scenario.Spec, design *Design, 
 		if err != nil {
 			return err
 		}
-		if store != nil {
-			if summaries[run], err = store.Load(ready.Fingerprint()); summaries[run] != nil || err != nil {
-				return err
-			}
-		}
-		if summaries[run], err = r.summarize(ctx, ready); err != nil || store == nil {
+		if store == nil {
+			summaries[run], err = r.summarize(ctx, ready)
 			return err
 		}
-		return store.Save(ready.Fingerprint(), summaries[run])
+		fingerprint := ready.Fingerprint()
+		if summaries[run], err = store.Load(fingerprint); summaries[run] != nil || err != nil {
+			return err
+		}
+		if summaries[run], err = r.summarize(ctx, ready); err != nil {
+			return err
+		}
+		return store.Save(fingerprint, summaries[run])
 	})
 	if err != nil {
 		return nil, err

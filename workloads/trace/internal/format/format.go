@@ -83,6 +83,11 @@ func EachRecord(file input.File, sink Sink, visit func(*jsonrecords.Record) erro
 		}
 		return record.Err
 	})
+	return ForgiveTruncation(err, whole, sink)
+}
+
+// ForgiveTruncation turns the error of a last record that is cut short into a warning, if whole ones came before it.
+func ForgiveTruncation(err error, whole int, sink Sink) error {
 	var located *input.Error
 	if whole > 0 && errors.Is(err, jsonrecords.ErrTruncated) && errors.As(err, &located) {
 		sink.Skip(Truncated, located.Place)

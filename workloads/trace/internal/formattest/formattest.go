@@ -4,6 +4,7 @@ package formattest
 import (
 	"errors"
 	"fmt"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -66,6 +67,23 @@ func (r Reading) Texts(texts ...string) (*Found, error) {
 // Paths reads files or folders.
 func (r Reading) Paths(paths ...string) (*Found, error) {
 	return r.read(len(paths), func(i int, visit func(input.File) error) error { return input.Walk(paths[i], nil, visit) })
+}
+
+// CountJobs returns the number of jobs in each file of this format below a folder, by its name.
+func (r Reading) CountJobs(tb testing.TB, folder string) map[string]int {
+	tb.Helper()
+	jobs := map[string]int{}
+	if err := input.Walk(folder, nil, func(file input.File) error {
+		if !r.Format.Recognize(file.Head()) {
+			return nil
+		}
+		found, err := r.Paths(file.Name)
+		jobs[filepath.Base(file.Name)] = len(found.Jobs)
+		return err
+	}); err != nil {
+		tb.Fatal(err)
+	}
+	return jobs
 }
 
 // Must is Texts for input that has to be accepted.

@@ -72,11 +72,10 @@ func (r *reader) eachBinary(file input.File, schemaLine int, visit func(*jsonrec
 
 // explain asks the file too, since the Avro reader reports some faults in reading as the end of the file.
 func explain(err error, file input.File) error {
-	isEnd := func(err error) bool { return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) }
-	if _, cause := file.Peek(1); cause != nil && !isEnd(cause) {
+	if _, cause := file.Peek(1); cause != nil && !input.IsEnd(cause) {
 		return cause
 	}
-	if isEnd(err) {
+	if input.IsEnd(err) {
 		return jsonrecords.ErrTruncated
 	}
 	return fmt.Errorf("malformed Avro: %w", err)

@@ -2,7 +2,6 @@ package jhist
 
 import (
 	"bytes"
-	"errors"
 
 	"yarnsim/internal/input"
 	"yarnsim/internal/jsonrecords"
@@ -35,10 +34,5 @@ func (r *reader) eachEvent(file input.File, apply func(*jsonrecords.Record)) err
 	} else {
 		err = jsonrecords.EachFrom(file, line, visit)
 	}
-	var located *input.Error
-	if events > 0 && errors.Is(err, jsonrecords.ErrTruncated) && errors.As(err, &located) {
-		r.sink.Skip(format.Truncated, located.Place)
-		return nil
-	}
-	return err
+	return format.ForgiveTruncation(err, events, r.sink)
 }

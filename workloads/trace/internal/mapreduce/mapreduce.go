@@ -3,7 +3,6 @@ package mapreduce
 
 import (
 	"cmp"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -38,6 +37,9 @@ type Shape struct {
 
 // DefaultSlowStart is Hadoop's mapreduce.job.reduce.slowstart.completedmaps.
 const DefaultSlowStart = 0.05
+
+// SlowStart turns Hadoop's fraction into the job model's, in which 0 means no slow start, and not the earliest.
+func SlowStart(fraction float64) float64 { return max(fraction, 1e-9) }
 
 // Configure overrides what a job's own properties set. Hadoop writes -1 for a size that is not set.
 func (s *Shape) Configure(property func(key string) string) {
@@ -83,8 +85,7 @@ func Stages(shape Shape, maps, reduces []Task) []workloads.Stage {
 	}
 	reduce := workloads.Stage{Name: "reduce", Priority: ReducePriority, Tasks: tasksOf(reduces, shape.Reduce, mapsDone)}
 	if len(maps) > 0 {
-		// In the job model 0 means no slow start, and to Hadoop the earliest.
-		reduce.After, reduce.SlowStart = []int{0}, math.Max(shape.SlowStart, 1e-9)
+		reduce.After, reduce.SlowStart = []int{0}, SlowStart(shape.SlowStart)
 	}
 	return append(stages, reduce)
 }

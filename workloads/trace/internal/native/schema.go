@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"yarnsim/internal/units"
 	"yarnsim/workloads"
 )
 
@@ -97,10 +98,9 @@ func (m millis) MarshalJSON() ([]byte, error) {
 }
 
 func (m *millis) UnmarshalJSON(text []byte) error {
-	const lastMs = 7_258_118_400_000
 	number, err := strconv.ParseFloat(string(text), 64)
-	if err != nil || number < 0 || number > lastMs || len(text) > 40 {
-		return fmt.Errorf("%.40s is not a number of milliseconds from 0 to %d", text, int64(lastMs))
+	if err != nil || number < 0 || number > units.LastMs || len(text) > 40 {
+		return fmt.Errorf("%.40s is not a number of milliseconds from 0 to %d", text, int64(units.LastMs))
 	}
 	if whole, err := strconv.ParseInt(string(text), 10, 64); err == nil || number < 1e-6 {
 		*m = millis(whole * 1e6)

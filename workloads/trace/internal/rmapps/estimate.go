@@ -4,6 +4,7 @@ import (
 	"math"
 	"time"
 
+	"yarnsim/internal/units"
 	"yarnsim/workloads"
 	"yarnsim/workloads/trace/internal/format"
 )
@@ -117,7 +118,7 @@ func (r *Report) fill(job *workloads.Job, total usage) error {
 		if count > workloads.MaxTasks {
 			return r.Place.Errorf("the totals of %s need %.0f containers at once, more than the limit of %d", r.ID, count, workloads.MaxTasks)
 		}
-		tasks = append(tasks, workloads.Task{Count: int32(count), Size: part.size, Duration: fromSeconds(part.seconds / count)})
+		tasks = append(tasks, workloads.Task{Count: int32(count), Size: part.size, Duration: units.FromSeconds(part.seconds / count)})
 	}
 	if len(tasks) > 0 {
 		job.Stages = []workloads.Stage{{Name: "estimated", Priority: taskPriority, Tasks: tasks}}
@@ -129,7 +130,7 @@ func (r *Report) fill(job *workloads.Job, total usage) error {
 func fitMaster(job *workloads.Job, total usage) usage {
 	// Totals too small for a master throughout show that the app spent the rest of its time waiting.
 	seconds := min(job.Lifetime.Seconds(), total.mb/float64(job.Master.MB), total.vcores/float64(job.Master.VCores))
-	job.Lifetime = fromSeconds(seconds)
+	job.Lifetime = units.FromSeconds(seconds)
 	// With hardly a vcore-second left for tasks, the memory must have been the master's own.
 	if left := total.minus(usageOf(job.Master, seconds)); seconds > 0 && left.vcores < seconds/4 {
 		steps := math.Floor(min(total.mb/total.vcores*float64(job.Master.VCores)*1.02, maxMB) / stepMB)
@@ -169,8 +170,4 @@ func split(total usage) []share {
 func mix(amount, seconds float64) (low int64, upper float64) {
 	whole := math.Floor(amount / seconds)
 	return int64(whole), amount - float64(whole*seconds)
-}
-
-func fromSeconds(seconds float64) time.Duration {
-	return time.Duration(math.Round(seconds*1000)) * time.Millisecond
 }

@@ -35,7 +35,7 @@ func (r *reader) readJSON(file input.File) error {
 	switch {
 	case errors.As(err, &located):
 		return err
-	case errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF):
+	case input.IsEnd(err):
 		return r.cutShort(w.place())
 	}
 	return w.place().Errorf("malformed JSON: %w", err)

@@ -9,14 +9,11 @@ import (
 	"time"
 
 	"yarnsim/internal/input"
+	"yarnsim/internal/units"
 )
 
-const (
-	// lastMs is the year 2200.
-	lastMs = 7_258_118_400_000
-	// maxTotal lies far above any real total, and within 64 bits.
-	maxTotal = 1 << 61
-)
+// maxTotal lies far above any real total, and within 64 bits.
+const maxTotal = 1 << 61
 
 // Report is the state of one app at one moment.
 type Report struct {
@@ -61,7 +58,7 @@ func newReport(values fields, at input.Place) (*Report, error) {
 		return int64(max(value, -1))
 	}
 	millis := func(names ...string) time.Duration {
-		return time.Duration(max(number(lastMs, names...), 0)) * time.Millisecond
+		return time.Duration(max(number(units.LastMs, names...), 0)) * time.Millisecond
 	}
 	host := values.text("amHostHttpAddress", "amContainerLogs", "appMasterHost", "host")
 	report := &Report{

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"strings"
 	"time"
 
@@ -67,11 +66,8 @@ func eachEvent(file input.File, sink format.Sink, visit func(event)) error {
 
 func onlySpaceRemains(r *bufio.Reader) bool {
 	rest, err := r.Peek(r.Size())
-	return isEnd(err) && len(bytes.TrimSpace(rest)) == 0
+	return input.IsEnd(err) && len(bytes.TrimSpace(rest)) == 0
 }
-
-// isEnd allows for a compressed stream that stops short, as that of a running application does.
-func isEnd(err error) bool { return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) }
 
 // line is as much of a line as is needed. Its text is kept only if a handler may want it.
 type line struct {
@@ -99,7 +95,7 @@ func readLine(r *bufio.Reader) (line, error) {
 				return l, fmt.Errorf("an event is larger than the limit of %d MB", maxEventBytes>>20)
 			}
 		}
-		if l.endsFile = isEnd(err); l.endsFile {
+		if l.endsFile = input.IsEnd(err); l.endsFile {
 			return l, nil
 		}
 		if !errors.Is(err, bufio.ErrBufferFull) {

@@ -1,12 +1,12 @@
 package swf
 
 import (
-	"math"
 	"strings"
 	"time"
 	"unicode/utf8"
 
 	"yarnsim/internal/input"
+	"yarnsim/internal/units"
 	"yarnsim/workloads/trace/internal/fieldlines"
 )
 
@@ -77,7 +77,7 @@ func parse(fields []string, at input.Place) (*record, error) {
 }
 
 func (r *record) seconds(field int) time.Duration {
-	return time.Duration(math.Round(min(max(r.numbers[field], -1), maxSeconds)*1000)) * time.Millisecond
+	return units.FromSeconds(min(max(r.numbers[field], -1), maxSeconds))
 }
 
 // either returns the first of two fields if it is above 0, and else the second.

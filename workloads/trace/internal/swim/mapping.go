@@ -55,8 +55,7 @@ func (m mapping) job(r record) *workloads.Job {
 	}
 	maps.Tasks = m.tasks(mapCount, r.input+r.shuffle)
 	job.Stages = []workloads.Stage{maps, {
-		// In the job model 0 means no slow start, and to Hadoop the earliest.
-		Name: "reduce", Priority: mapreduce.ReducePriority, After: []int{0}, SlowStart: max(m.slowStart, 1e-9),
+		Name: "reduce", Priority: mapreduce.ReducePriority, After: []int{0}, SlowStart: mapreduce.SlowStart(m.slowStart),
 		Tasks: m.tasks(m.count(r.shuffle+r.output, m.reduceMB, m.manyReduces), r.shuffle+r.output),
 	}}
 	return job
@@ -71,9 +70,5 @@ func (m mapping) tasks(count int32, bytes float64) []workloads.Task {
 	work := bytes * m.scale / bytesPerMB / m.mbPerSecond
 	count = max(count, int32(min(math.Ceil(work/m.longest.Seconds()), workloads.MaxTasks/2)))
 	working := work / float64(count)
-	return []workloads.Task{{Count: count, Size: m.task, Duration: m.overhead + seconds(min(working, maxSeconds))}}
-}
-
-func seconds(amount float64) time.Duration {
-	return time.Duration(math.Round(amount*1000)) * time.Millisecond
+	return []workloads.Task{{Count: count, Size: m.task, Duration: m.overhead + units.FromSeconds(min(working, maxSeconds))}}
 }

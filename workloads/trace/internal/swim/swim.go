@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"yarnsim/internal/input"
+	"yarnsim/internal/units"
 	"yarnsim/workloads/trace/internal/fieldlines"
 	"yarnsim/workloads/trace/internal/format"
 )
@@ -109,5 +110,5 @@ func parse(fields []string, at input.Place) (record, error) {
 	if !utf8.ValidString(fields[0]) {
 		return record{}, at.Errorf("the name %.40q is not UTF-8; save the file as UTF-8", fields[0])
 	}
-	return record{name: strings.Clone(fields[0]), submit: seconds(numbers[0]), input: numbers[2], shuffle: numbers[3], output: numbers[4]}, nil
+	return record{name: strings.Clone(fields[0]), submit: units.FromSeconds(numbers[0]), input: numbers[2], shuffle: numbers[3], output: numbers[4]}, nil
 }

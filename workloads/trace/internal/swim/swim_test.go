@@ -2,13 +2,11 @@ package swim
 
 import (
 	"errors"
-	"path/filepath"
 	"reflect"
 	"strings"
 	"testing"
 	"time"
 
-	"yarnsim/internal/input"
 	"yarnsim/internal/sharedtest"
 	"yarnsim/workloads"
 	"yarnsim/workloads/trace/internal/format"
@@ -76,17 +74,7 @@ func TestBadInput(t *testing.T) {
 }
 
 func TestSharedSamples(t *testing.T) {
-	jobs := map[string]int{}
-	if err := input.Walk(sharedtest.Path(t, "data", "traces"), nil, func(file input.File) error {
-		if !Format.Recognize(file.Head()) {
-			return nil
-		}
-		found, err := reading.Paths(file.Name)
-		jobs[filepath.Base(file.Name)] = len(found.Jobs)
-		return err
-	}); err != nil {
-		t.Fatal(err)
-	}
+	jobs := reading.CountJobs(t, sharedtest.Path(t, "data", "traces"))
 	if want := map[string]int{
 		"fb-2009-24h-0.tsv": 5894, "fb-2009-first-50-jobs.tsv": 50, "fb-2010-24h.tsv": 24442, "fb-2010-24h-with-input-paths.tsv": 25428,
 	}; !reflect.DeepEqual(jobs, want) {

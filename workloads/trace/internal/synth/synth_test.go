@@ -3,14 +3,12 @@ package synth
 import (
 	"fmt"
 	"math"
-	"path/filepath"
 	"reflect"
 	"strings"
 	"testing"
 	"time"
 
 	"yarnsim/clock"
-	"yarnsim/internal/input"
 	"yarnsim/internal/sharedtest"
 	"yarnsim/workloads"
 	"yarnsim/workloads/trace/internal/formattest"
@@ -122,17 +120,7 @@ func TestRefusals(t *testing.T) {
 }
 
 func TestSharedSamples(t *testing.T) {
-	jobs := map[string]int{}
-	if err := input.Walk(sharedtest.Path(t, "data", "traces"), nil, func(file input.File) error {
-		if !Format.Recognize(file.Head()) {
-			return nil
-		}
-		found, err := reading.Paths(file.Name)
-		jobs[filepath.Base(file.Name)] = len(found.Jobs)
-		return err
-	}); err != nil {
-		t.Fatal(err)
-	}
+	jobs := reading.CountJobs(t, sharedtest.Path(t, "data", "traces"))
 	want := map[string]int{"hadoop-syn.json": 10, "hadoop-syn-generic.json": 10, "hadoop-syn-stream.json": 5, "hybrid-scheduler-2015-syn.json": 10}
 	if !reflect.DeepEqual(jobs, want) {
 		t.Errorf("got %v", jobs)
