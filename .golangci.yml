@@ -17,10 +17,6 @@ linters:
     staticcheck:
       # Messages may start with a proper name, such as Hadoop.
       checks: [all, -ST1005]
-  exclusions:
-    rules:
-      - path: ^clock/
-        linters: [forbidigo]
 issues:
   max-issues-per-linter: 0
   max-same-issues: 0

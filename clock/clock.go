@@ -28,6 +28,6 @@ type hostClock struct {
 }
 
 // Real returns the host's monotonic clock, with its origin at the moment of the call.
-func Real() Clock { return hostClock{origin: time.Now()} }
+func Real() Clock { return hostClock{origin: time.Now()} } //nolint:forbidigo // This is the one door to the host's clock.
 
-func (h hostClock) Now() time.Duration { return time.Since(h.origin) }
+func (h hostClock) Now() time.Duration { return time.Since(h.origin) } //nolint:forbidigo // As for Real.
