@@ -34,7 +34,7 @@ func (r *run) conclude() *result.Result {
 	for _, a := range r.accounts {
 		out.Timeline.Queues = append(out.Timeline.Queues, a.path)
 	}
-	out.Summary = r.summarize(out)
+	out.Summary, out.Final = r.summarize(out), r.final()
 	return out
 }
 

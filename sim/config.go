@@ -19,6 +19,9 @@ type Config struct {
 	Jobs            workloads.Jobs
 	Events          []Event
 	Crashes         Crashes
+	// Federation, if set, stands in for Scheduler, SchedulerConfig, Nodes, Crashes, Costs, the intervals and MaxAttempts.
+	// Events then holds only those about jobs and whole sub-clusters.
+	Federation *Federation
 	// Seed deals out the phases of the nodes' heartbeats, and their crashes.
 	Seed uint64
 
@@ -38,6 +41,8 @@ type Config struct {
 	Stopwatch clock.Clock
 	// Costs prices the work of modelled operations; DefaultCosts if nil.
 	Costs Costs
+	// Backpressure makes modelled time delay the scheduler. It excludes Stopwatch.
+	Backpressure bool
 
 	// NoShortcuts makes every call, even those known to decide nothing. The result is the same.
 	NoShortcuts bool
@@ -45,6 +50,33 @@ type Config struct {
 	Audit bool
 	// Progress, if set, is called now and then with the number of apps that have ended.
 	Progress func(appsEnded int)
+}
+
+// Federation is sub-clusters on one clock, behind a router.
+type Federation struct {
+	SubClusters []SubCluster
+	Router      Router
+	// ReportInterval is how often sub-clusters tell the router of their free room. If zero, it always knows.
+	ReportInterval time.Duration
+	// Resubmit sends the apps of a sub-cluster that goes down through the router again, to start over.
+	// Otherwise they wait for it to return.
+	Resubmit bool
+}
+
+// SubCluster is one cluster of a federation. Of its Config, only Events and what Config.Federation stands in for count.
+type SubCluster struct {
+	Name   string
+	Config Config
+}
+
+// Router returns the index of a job's home. An error rejects the job.
+type Router func(job *workloads.Job, subClusters []SubClusterState) (int, error)
+
+// SubClusterState is what a router knows of a sub-cluster.
+type SubClusterState struct {
+	Name        string
+	Down        bool
+	AvailableMB int64
 }
 
 // Node is one node of the cluster. Rack starts with "/".
@@ -75,6 +107,10 @@ const (
 	KillApp
 	// FailMaster crashes the master of Job, which uses up one of its attempts.
 	FailMaster
+	// StopSubCluster takes SubCluster down, with its ResourceManager and all its containers.
+	StopSubCluster
+	// StartSubCluster brings SubCluster back.
+	StartSubCluster
 )
 
 // Event is something done to the cluster at a given time.
@@ -87,6 +123,8 @@ type Event struct {
 	Job    string
 	Queue  string
 	Config scheduler.Config
+	// SubCluster is the name of the one to stop or start.
+	SubCluster string
 	// Source names the event in the warning given if it cannot be carried out. Without one, none is given.
 	Source string
 }

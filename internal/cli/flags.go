@@ -18,6 +18,8 @@ func scenarioFlags(keep func(scenario.Option) bool) []cli.Flag {
 	for _, option := range scenario.Options() {
 		switch {
 		case keep != nil && !keep(option):
+		case option.Switch:
+			flags = append(flags, &cli.BoolFlag{Name: option.Name, Usage: option.Usage})
 		case option.Many:
 			flags = append(flags, &cli.StringSliceFlag{Name: option.Name, Usage: option.Usage, KeepSpace: true})
 		default:

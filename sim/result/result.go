@@ -8,6 +8,10 @@ type Result struct {
 	// Apps is in the trace's order.
 	Apps     []App
 	Timeline Timeline
+	// Final is the state at the end. A federation as a whole has none.
+	Final Final
+	// Parts is by Summary.SubClusters. Each holds the apps that had their last home there.
+	Parts []*Result
 }
 
 // Version is the format version of summary.json.
@@ -15,7 +19,11 @@ const Version = 1
 
 // Summary is the part of a result whose size does not grow with the trace. It is what summary.json holds.
 type Summary struct {
-	Version   int    `json:"format_version"`
+	Version int `json:"format_version"`
+	// SubCluster names a part of a federation, and Down is set if that is down at the end.
+	SubCluster string `json:"sub_cluster,omitempty"`
+	Down       bool   `json:"down,omitempty"`
+	// Scheduler is "fair" or "capacity", or "mixed" for a federation with both.
 	Scheduler string `json:"scheduler"`
 	// Timing is "model" or "host".
 	Timing string `json:"timing"`
@@ -38,16 +46,43 @@ type Summary struct {
 	Utilization      float64 `json:"utilization"`
 	VCoreUtilization float64 `json:"vcore_utilization"`
 	TaskUtilization  float64 `json:"task_utilization"`
-	// SchedulerBusy is the share of time spent in operations. Above 1, a real scheduler would fall behind.
+	// SchedulerBusy is the share of time for which operations hold the scheduler. Above 1, a real one would fall
+	// behind. A federation has that of its busiest sub-cluster.
 	SchedulerBusy float64 `json:"scheduler_busy"`
+	// Backpressure is nil unless modelled time delayed the scheduler.
+	Backpressure *Backpressure `json:"backpressure,omitempty"`
 
 	// Queues is by path, so the root comes first. A parent covers everything below it.
 	Queues []Queue `json:"queues"`
 	Ops    []Op    `json:"ops"`
+	// SubClusters is empty unless this is a federation. The other fields are then of the whole, with queues joined by path.
+	SubClusters []Summary `json:"sub_clusters,omitempty"`
 
 	// Assumptions says what was chosen because no input gave it, and Warnings what the reader should check.
 	Assumptions []string `json:"assumptions,omitempty"`
 	Warnings    []string `json:"warnings,omitempty"`
+}
+
+// Backpressure is how far the scheduler fell behind. A federation has the lengths and WaitedBesideRoom of its worst
+// sub-cluster, and the delays and counts of all.
+type Backpressure struct {
+	// CallDelay is how long calls waited for the scheduler.
+	CallDelay      Distribution `json:"call_delay_us"`
+	SchedulerQueue QueueLength  `json:"scheduler_queue"`
+	// DispatcherQueue is the ResourceManager's own. Its dispatcher costs nothing in the model, so it holds only the
+	// events that are raised at one instant.
+	DispatcherQueue QueueLength `json:"rm_queue"`
+	// UpdatesOverran counts the rounds of background threads that took, with their delay, longer than their interval.
+	UpdatesOverran int64 `json:"updates_overran"`
+	// WaitedBesideRoom is the share of time in which an ask waited for a queued heartbeat that then met it.
+	WaitedBesideRoom float64 `json:"waited_beside_room"`
+}
+
+// QueueLength is the length of an event queue: its mean over time, its greatest, and its last.
+type QueueLength struct {
+	Mean float64 `json:"mean"`
+	Max  int64   `json:"max"`
+	Last int64   `json:"last"`
 }
 
 // Amount is memory and vcores.
@@ -132,7 +167,9 @@ const Never = -1
 // App is one app's row.
 type App struct {
 	ID, User, Queue string
-	State           State
+	// SubCluster is its last home in a federation, or "" if the router rejected it.
+	SubCluster string
+	State      State
 	// CutOff marks an app that is Killed only in that the run ended before it did.
 	CutOff bool
 	// Detail says why an app did not finish.

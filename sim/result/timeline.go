@@ -62,8 +62,11 @@ type Interval struct {
 	Queues [][]float64
 	// Ops is in the order of Summary.Ops.
 	Ops []OpInterval
-	// BusyNs is the time spent in operations, with nested ones counted once.
+	// BusyNs is the time for which operations held the scheduler, with nested ones counted once.
 	BusyNs int64
+	// Under backpressure, Delays is how long calls waited, and the queues' lengths are the greatest in the interval.
+	Delays                          OpInterval
+	SchedulerQueue, DispatcherQueue int64
 }
 
 // OpInterval is the calls of one operation in one interval.

@@ -97,6 +97,10 @@ func (l *Library) Build(spec Spec) (*Scenario, error) {
 	}
 	config := sim.Config{Scheduler: b.kind.factory, Seed: b.seed, Warmup: b.duration("warmup"), Until: b.duration("until")}
 	b.readIntervals(&config)
+	var err error
+	if config.Costs, err = b.costs(); err != nil {
+		return nil, err
+	}
 	view, err := b.openJobs()
 	if err != nil {
 		return nil, err

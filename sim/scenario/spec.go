@@ -14,8 +14,8 @@ import (
 type Option struct {
 	Name, Usage string
 	// Many is set for an option that takes a list, Shapes for one that bears on the trace, and Judges for one
-	// that only judges a result.
-	Many, Shapes, Judges bool
+	// that only judges a result. A Switch is true or false, and its flag takes no value.
+	Many, Shapes, Judges, Switch bool
 }
 
 // Options declares every option.
@@ -39,6 +39,8 @@ func Options() []Option {
 		{Name: "crash-every", Usage: "crash each node at random, on average after `DURATION`, such as 30d"},
 		{Name: "crash-for", Usage: "`DURATION` for which such a node stays down (default 30m)"},
 		{Name: "node-hours", Many: true, Usage: "keep a rack or nodes only for some hours of each day: `RACK@08:00-20:00`"},
+		{Name: "costs", Usage: "`FILE` of what operations cost, as calibrate writes it"},
+		{Name: "backpressure", Switch: true, Usage: "let modelled time delay the scheduler, as in a ResourceManager"},
 		{Name: "goal", Many: true, Judges: true, Usage: "a `RULE` such as 'root.etl:app_wait.p95<60s'"},
 		{Name: "baseline", Judges: true, Usage: "the summary.json `FILE` of an earlier run, for rules such as 'node_update.mean<+10%'"},
 	}
