@@ -3,6 +3,7 @@ package reports
 import (
 	"io"
 	"math"
+	"path"
 	"slices"
 	"time"
 
@@ -11,19 +12,29 @@ import (
 
 // File is one file of a report.
 type File struct {
+	// Name may lead through folders, with slashes.
 	Name  string
 	Write func(io.Writer) error
 }
 
-// Files returns what --out writes for a run.
+// Files returns what --out writes for a run. Each part of a federation gets the same files, in a folder of its own.
 func Files(r *result.Result) []File {
-	return []File{
+	files := []File{
 		{"summary.json", func(w io.Writer) error { return WriteJSON(w, r.Summary) }},
 		{"apps.csv", func(w io.Writer) error { return writeColumns(w, appColumns, r.Apps) }},
 		{"queues.csv", func(w io.Writer) error { return WriteQueuesCSV(w, &r.Summary) }},
 		{"ops.csv", func(w io.Writer) error { return writeColumns(w, opColumns(), r.Ops) }},
 		{"timeline.csv", func(w io.Writer) error { return writeTimeline(w, r) }},
+		{"overview.csv", func(w io.Writer) error { return overview(r).WriteCSV(w) }},
+		{"jobruntime.csv", func(w io.Writer) error { return writeJobRuntimes(w, r.Apps) }},
+		{"jmx.json", func(w io.Writer) error { return writeJMX(w, r) }},
 	}
+	for _, part := range r.Parts {
+		for _, file := range Files(part) {
+			files = append(files, File{path.Join("sub-clusters", part.SubCluster, file.Name), file.Write})
+		}
+	}
+	return files
 }
 
 // WriteQueuesCSV writes a row for each queue.
@@ -77,6 +88,7 @@ var appColumns = []column[result.App]{
 	{"preempted_mb_seconds", func(a *result.App) Cell { return Count(a.PreemptedMBSeconds) }},
 	{"recorded_wait_ms", func(a *result.App) Cell { return known(a.RecordedWaitMs) }},
 	{"recorded_runtime_ms", func(a *result.App) Cell { return known(a.RecordedRuntimeMs) }},
+	{"sub_cluster", func(a *result.App) Cell { return Text(a.SubCluster) }},
 	{"detail", func(a *result.App) Cell { return Text(a.Detail) }},
 }
 
@@ -121,6 +133,8 @@ func writeTimeline(w io.Writer, r *result.Result) error {
 	for _, op := range r.Ops {
 		header = append(header, op.Name+"_count", op.Name+"_mean_us", op.Name+"_max_us")
 	}
+	header = append(header, "call_delay_count", "call_delay_mean_us", "call_delay_max_us",
+		"rm_dispatcher_queue_size", "scheduler_dispatcher_queue_size")
 	return writeCSV(w, header, func(yield func([]Cell) bool) {
 		var row []Cell
 		for i := range r.Timeline.Intervals {
@@ -132,6 +146,9 @@ func writeTimeline(w io.Writer, r *result.Result) error {
 				}
 				if queue == 0 {
 					row = appendClusterCells(row, interval)
+				}
+				if queue == 0 && r.Backpressure != nil {
+					row = append(appendRate(row, interval.Delays), Count(interval.DispatcherQueue), Count(interval.SchedulerQueue))
 				}
 				for len(row) < len(header) {
 					row = append(row, Blank())
@@ -159,11 +176,16 @@ func appendClusterCells(row []Cell, interval *result.Interval) []Cell {
 	busy := float64(interval.BusyNs) / 1e6 / float64(interval.EndMs-interval.StartMs)
 	row = append(row, Count(interval.Nodes), Count(interval.Cluster.MB), Count(interval.Cluster.VCores), rounded(busy, 1e6))
 	for _, op := range interval.Ops {
-		longest := Blank()
-		if op.Count > 0 {
-			longest = rounded(float64(op.MaxNs)/1e3, 1e3)
-		}
-		row = append(row, Count(op.Count), rounded(float64(op.TotalNs)/float64(op.Count)/1e3, 1e3), longest)
+		row = appendRate(row, op)
 	}
 	return row
+}
+
+// appendRate adds a count, and a mean and a maximum in microseconds.
+func appendRate(row []Cell, calls result.OpInterval) []Cell {
+	if calls.Count == 0 {
+		return append(row, Count(0), Blank(), Blank())
+	}
+	mean := float64(calls.TotalNs) / float64(calls.Count)
+	return append(row, Count(calls.Count), rounded(mean/1e3, 1e3), rounded(float64(calls.MaxNs)/1e3, 1e3))
 }

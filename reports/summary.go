@@ -19,11 +19,19 @@ const (
 
 // Summary returns the one-screen report of a run.
 func Summary(r *result.Result) Page {
-	page := Page{runSection(&r.Summary), queueSection(&r.Summary)}
+	page := Page{runSection(&r.Summary)}
+	if len(r.SubClusters) > 0 {
+		page = append(page, subClusterSection(&r.Summary))
+	}
+	page = append(page, queueSection(&r.Summary))
 	if recorded := recordedSection(&r.Summary); len(recorded.Table.Rows) > 0 {
 		page = append(page, recorded)
 	}
 	page = append(page, opSection(&r.Summary))
+	if r.Backpressure != nil {
+		page = append(page, backpressureSection(&r.Summary))
+	}
+	page = append(page, overviewSection(r))
 	if problems := problemSection(r.Apps); len(problems.Notes) > 0 {
 		page = append(page, problems)
 	}
@@ -51,7 +59,7 @@ func runSection(s *result.Summary) Section {
 		}
 	}
 	return Section{
-		Title: fmt.Sprintf("%s Scheduler on %s (%s, %s), seed %d", strings.ToUpper(s.Scheduler[:1])+s.Scheduler[1:],
+		Title: fmt.Sprintf("%s on %s (%s, %s), seed %d", whatRan(s),
 			units.Count(s.Nodes, "node"), units.Memory(s.Cluster.MB), units.Count(s.Cluster.VCores, "vcore"), s.Seed),
 		Notes: []string{
 			fmt.Sprintf("  %s: %s; %s, %d preempted", units.Count(root.Apps, "app"), strings.Join(states, ", "),
@@ -61,6 +69,13 @@ func runSection(s *result.Summary) Section {
 				percent(s.Utilization), percent(s.VCoreUtilization), percent(s.TaskUtilization)),
 		},
 	}
+}
+
+func whatRan(s *result.Summary) string {
+	if len(s.SubClusters) > 0 {
+		return "Federation of " + units.Count(len(s.SubClusters), "sub-cluster")
+	}
+	return schedulerName(s.Scheduler)
 }
 
 // stat returns one figure of a distribution, or a blank if that is of nothing.
@@ -135,7 +150,11 @@ func opSection(s *result.Summary) Section {
 	if s.Timing == "host" {
 		kind = "host time of yarnsim itself, which differs from run to run"
 	}
-	return Section{Title: fmt.Sprintf("Operations: %s; busy %s of the time", kind, percent(s.SchedulerBusy)), Table: table}
+	busy := "busy"
+	if len(s.SubClusters) > 1 {
+		busy = "the busiest is busy"
+	}
+	return Section{Title: fmt.Sprintf("Operations: %s; %s %s of the time", kind, busy, percent(s.SchedulerBusy)), Table: table}
 }
 
 // problemSection gives the first app of each different fate.
