@@ -1,6 +1,7 @@
 package reports
 
 import (
+	"encoding/json"
 	"math"
 	"slices"
 
@@ -27,16 +28,16 @@ func fairDurationsBean(ops []result.Op) bean {
 
 // extendedRate is in milliseconds, and takes the measured window as Hadoop's last interval.
 func extendedRate(name string, us result.Distribution) bean {
-	ms := func(us float64) float64 { return math.Round(us*1e3) / 1e6 }
+	ms := func(us float64) json.Number { return javaFloat(math.Round(us*1e3)/1e6, 64) }
 	least, most := ms(us.Min), ms(us.Max)
 	if us.Count == 0 {
-		// These are the values that SampleStat.MinMax starts from.
-		least, most = math.MaxFloat32, math.SmallestNonzeroFloat32
+		// SampleStat.MinMax starts from the limits of a float, which Java spells so.
+		least, most = "3.4028234663852886E38", "1.401298464324817E-45"
 	}
 	return bean{
-		{name + "NumOps", us.Count}, {name + "AvgTime", javaFloat(ms(us.Mean), 64)}, {name + "StdevTime", javaFloat(ms(us.Stdev), 64)},
-		{name + "IMinTime", javaFloat(least, 64)}, {name + "IMaxTime", javaFloat(most, 64)},
-		{name + "MinTime", javaFloat(least, 64)}, {name + "MaxTime", javaFloat(most, 64)}, {name + "INumOps", us.Count},
+		{name + "NumOps", us.Count}, {name + "AvgTime", ms(us.Mean)}, {name + "StdevTime", ms(us.Stdev)},
+		{name + "IMinTime", least}, {name + "IMaxTime", most},
+		{name + "MinTime", least}, {name + "MaxTime", most}, {name + "INumOps", us.Count},
 	}
 }
 
