@@ -21,6 +21,7 @@ var layers = []struct {
 	{folders: []string{"reports"}, barred: []string{"sim/scenario", "scheduler/fair"}},
 	{folders: []string{"sim/whatif"}, barred: []string{"scheduler/fair"}},
 	{folders: []string{"sim/scenario"}},
+	{folders: []string{"sim/router"}, barred: []string{"workloads/trace", "scheduler"}},
 	{folders: []string{"sim"}, barred: []string{"workloads/trace", "scheduler/fair", "scheduler/script"}},
 	{folders: []string{"sim/result"}},
 	{folders: []string{"sim/metrics"}, barred: []string{"workloads", "scheduler"}},

@@ -39,17 +39,25 @@ func differenceSection(c *whatif.Comparison, variant whatif.Contrast) Section {
 	isNothing := func(value *float64) bool { return value == nil || *value == 0 }
 	last := "-"
 	for _, d := range variant.Differences {
-		if isNothing(d.Baseline) && isNothing(d.Variant) || d.Queue != "" && !slices.Contains(shown, d.Queue) {
+		if isNothing(d.Baseline) && isNothing(d.Variant) || d.Queue != "" && !slices.Contains(shown, placeOf(d)) {
 			continue
 		}
 		name := ""
-		if d.Queue != last {
-			name, last = cmp.Or(d.Queue, "cluster"), d.Queue
+		if placeOf(d) != last {
+			name, last = placeOf(d), placeOf(d)
 		}
 		section.Table.Rows = append(section.Table.Rows,
 			[]Cell{Text(name), Text(d.Metric), metricCell(d.Baseline, d.Unit), metricCell(d.Variant, d.Unit), changeCell(d)})
 	}
 	return section
+}
+
+// placeOf names what a difference is of: "cluster", "root.etl", "east" or "east/root.etl".
+func placeOf(d whatif.Difference) string {
+	if d.SubCluster != "" && d.Queue != "" {
+		return d.SubCluster + "/" + d.Queue
+	}
+	return cmp.Or(d.SubCluster, d.Queue, "cluster")
 }
 
 func mostChangedQueues(differences []whatif.Difference) (shown []string, all int) {
@@ -62,7 +70,7 @@ func mostChangedQueues(differences []whatif.Difference) (shown []string, all int
 	}
 	slices.SortStableFunc(runtimes, func(a, b whatif.Difference) int { return cmp.Compare(size(b), size(a)) })
 	for _, d := range runtimes[:min(len(runtimes), comparedQueues)] {
-		shown = append(shown, d.Queue)
+		shown = append(shown, placeOf(d))
 	}
 	return shown, len(runtimes)
 }
@@ -114,12 +122,13 @@ func appChangeSection(variant whatif.Contrast) Section {
 
 // ComparisonTable returns every difference, for CSV.
 func ComparisonTable(c *whatif.Comparison) Table {
-	table := Table{Header: []string{"variant", "queue", "metric", "unit", "baseline", "value", "change", "margin", "noise"}}
+	table := Table{Header: []string{"variant", "queue", "metric", "unit", "baseline", "value", "change", "margin", "noise", "sub_cluster"}}
 	for _, variant := range c.Variants {
 		for _, d := range variant.Differences {
 			table.Rows = append(table.Rows, []Cell{
 				Text(variant.Name), Text(cmp.Or(d.Queue, "root")), Text(d.Metric), Text(string(d.Unit)), metricCell(d.Baseline, d.Unit),
 				metricCell(d.Variant, d.Unit), metricCell(d.Change, d.Unit), metricCell(d.Margin, d.Unit), Text(strconv.FormatBool(d.Noise)),
+				Text(d.SubCluster),
 			})
 		}
 	}

@@ -38,6 +38,10 @@ func headline(s *whatif.Sizing) string {
 		return "No size meets the goals."
 	case s.Load != nil:
 		return fmt.Sprintf("Most load that meets the goals: %v times the trace, on %s.", *s.Load, units.Count(*s.Nodes, "node"))
+	case s.Cost != nil && s.SubCluster != "":
+		return fmt.Sprintf("Cheapest nodes for %s that meet the goals: %dx%s, at %s.", s.SubCluster, *s.Nodes, s.Shape, plainNumber(*s.Cost).shown)
+	case s.SubCluster != "":
+		return fmt.Sprintf("Fewest nodes in %s that meet the goals: %d.", s.SubCluster, *s.Nodes)
 	case s.Cost != nil:
 		return fmt.Sprintf("Cheapest cluster that meets the goals: %dx%s, at %s.", *s.Nodes, s.Shape, plainNumber(*s.Cost).shown)
 	}

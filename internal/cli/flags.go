@@ -42,14 +42,15 @@ func isScenario(path string) bool {
 func withFlags(c *cli.Context, spec scenario.Spec) scenario.Spec {
 	for _, option := range scenario.Options() {
 		switch {
-		case !c.IsSet(option.Name):
+		case !c.IsSet(option.Name) || option.Name == "set":
 		case option.Many:
 			spec = spec.With(option.Name, c.StringSlice(option.Name)...)
 		default:
 			spec = spec.With(option.Name, c.String(option.Name))
 		}
 	}
-	return spec
+	// Settings come last, since one for a single sub-cluster wins over a flag for all.
+	return spec.With("set", c.StringSlice("set")...)
 }
 
 // readSpec returns the command's scenario file, if it has one, with its flags laid over it.

@@ -1,8 +1,10 @@
 package cli
 
 import (
+	"errors"
 	"io"
 	"path/filepath"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
@@ -17,7 +19,7 @@ func (env Environment) runCommand() *cli.Command {
 	return &cli.Command{
 		Name: "run", Usage: "replay a trace, and show waits, capacity and operation durations", ArgsUsage: "[SCENARIO]",
 		Flags: append(scenarioFlags(runsOnly), formatFlag(), outFlag("write summary.json and the CSV files to `DIR`"),
-			&cli.StringFlag{Name: "calls", Usage: "write every scheduler call to `FILE`, for real Hadoop to confirm"},
+			&cli.StringFlag{Name: "calls", Usage: "write every scheduler call to `FILE`, for real Hadoop to confirm; a federation writes one for each sub-cluster"},
 			&cli.BoolFlag{Name: "no-shortcuts", Usage: "make even the calls that decide nothing; the result is the same"},
 			choiceFlag("timing", "`KIND` of operation durations, Hadoop's as modelled or yarnsim's own", "model", "host"),
 		),
@@ -39,6 +41,9 @@ func (env Environment) run(c *cli.Context) error {
 	env.warn(ready.Warnings)
 	ready.Config.NoShortcuts = c.Bool("no-shortcuts")
 	if c.String("timing") == "host" {
+		if ready.Config.Backpressure {
+			return errors.New("--timing host excludes backpressure, which delays the scheduler by modelled time; add --backpressure=false")
+		}
 		ready.Config.Stopwatch = clock.Real()
 	}
 	var files output.Batch
@@ -61,14 +66,33 @@ func (env Environment) simulate(c *cli.Context, ready *scenario.Scenario, files 
 	bar := env.newProgress("apps")
 	defer bar.close()
 	ready.Config.Progress = func(ended int) { bar.set(ended, ready.Jobs) }
-	if c.String("calls") == "" {
-		return ready.Run(c.Context, nil)
-	}
-	err = files.Add(c.String("calls"), func(w io.Writer) (err error) {
-		out, err = ready.Run(c.Context, w)
+	paths := callFiles(c.String("calls"), ready.SubClusters())
+	// Each file is open only inside its Add, and the run needs them all.
+	var record func(open []io.Writer) error
+	record = func(open []io.Writer) (err error) {
+		if len(open) < len(paths) {
+			return files.Add(paths[len(open)], func(w io.Writer) error { return record(append(open, w)) })
+		}
+		out, err = ready.Record(c.Context, open)
 		return err
-	})
+	}
+	err = record(nil)
 	return out, err
+}
+
+// callFiles turns calls.txt into calls.east.txt and calls.west.txt, if there are sub-clusters.
+func callFiles(path string, subClusters []string) []string {
+	switch {
+	case path == "":
+		return nil
+	case len(subClusters) == 0:
+		return []string{path}
+	}
+	var paths []string
+	for _, name := range subClusters {
+		paths = append(paths, strings.TrimSuffix(path, filepath.Ext(path))+"."+name+filepath.Ext(path))
+	}
+	return paths
 }
 
 // commitReport adds a report's files to a batch, unless no folder is given, and commits it.

@@ -14,6 +14,7 @@ func (env Environment) sizeCommand() *cli.Command {
 		Name: "size", Usage: "find the fewest nodes, or the most load, that meet some goals", ArgsUsage: "[SCENARIO]",
 		Flags: append(scenarioFlags(withoutBaseline), formatFlag(), choiceFlag("find", "`WHAT` to find", "nodes", "load"),
 			&cli.StringSliceFlag{Name: "shape", Usage: "try nodes of `SIZE=PRICE`, such as 64g/16=1.20, and find the cheapest"},
+			&cli.StringFlag{Name: "sub-cluster", Usage: "find the nodes of the sub-cluster `NAME`, and not a federation's total"},
 			&cli.Float64Flag{Name: "max", Usage: "try at most `N` nodes, or that load", DefaultText: "20000 nodes, or a load of 64"},
 			seedsFlag("require the goals of each of `N` seeds"), outFlag("write size.json, .csv and .md to `DIR`"),
 		),
@@ -26,7 +27,7 @@ func (env Environment) size(c *cli.Context, runner *whatif.Runner) error {
 	if err != nil {
 		return err
 	}
-	question := whatif.Question{FindLoad: c.String("find") == "load", Most: c.Float64("max")}
+	question := whatif.Question{FindLoad: c.String("find") == "load", Most: c.Float64("max"), SubCluster: c.String("sub-cluster")}
 	if c.IsSet("max") && !(question.Most > 0) {
 		return fmt.Errorf("--max: %v is not above 0", question.Most)
 	}

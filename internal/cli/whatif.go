@@ -26,7 +26,7 @@ func seedsFlag(usage string) cli.Flag {
 
 func varyFlag() cli.Flag {
 	return &cli.StringSliceFlag{
-		Name: "vary", Usage: "`KEY=A,B,C` or KEY=FROM..TO:STEP, of nodes, load, a Hadoop property or a queue setting",
+		Name: "vary", Usage: "`KEY=A,B,C` or KEY=FROM..TO:STEP, of nodes, load, a Hadoop property, a queue setting or router.policy; east/KEY for one sub-cluster",
 	}
 }
 

@@ -2,6 +2,7 @@ package result
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -27,8 +28,22 @@ var clusterMetrics = []struct {
 	{"scheduler_busy", Fraction, func(s *Summary) float64 { return s.SchedulerBusy }},
 }
 
-// SplitMetric takes "[QUEUE:]NAME[.STAT]" apart. The queue is "" if none is named, and otherwise a full path.
+var subClusterPattern = regexp.MustCompile(`^[A-Za-z0-9_-]+$`)
+
+// IsSubClusterName reports whether a name has only letters, digits, - and _.
+func IsSubClusterName(name string) bool { return subClusterPattern.MatchString(name) }
+
+// SplitSubCluster takes "east/" or "*/" off the front of a metric or a setting. The name is "" if there is none.
+func SplitSubCluster(text string) (name, rest string) {
+	if name, rest, found := strings.Cut(strings.TrimSpace(text), "/"); found && (name == "*" || IsSubClusterName(name)) {
+		return name, rest
+	}
+	return "", text
+}
+
+// SplitMetric takes "[SUB-CLUSTER/][QUEUE:]NAME[.STAT]" apart. The queue is "" if none is named, and otherwise a full path.
 func SplitMetric(metric string) (queue, name, stat string) {
+	_, metric = SplitSubCluster(metric)
 	colon := strings.LastIndexByte(metric, ':')
 	name, stat, _ = strings.Cut(strings.ToLower(strings.TrimSpace(metric[colon+1:])), ".")
 	if queue = strings.TrimSpace(metric[:max(colon, 0)]); queue != "" && queue != "root" && !strings.HasPrefix(queue, "root.") {
@@ -45,8 +60,24 @@ func (s *Summary) Queue(path string) *Queue {
 	return nil
 }
 
-// Metric looks up "[QUEUE:]NAME[.STAT]". A name, statistic or queue that the run does not have is an error.
+func (s *Summary) subClusterMetric(name, metric string) (Value, error) {
+	var names []string
+	for i := range s.SubClusters {
+		if names = append(names, s.SubClusters[i].SubCluster); names[i] == name {
+			return s.SubClusters[i].Metric(metric)
+		}
+	}
+	if len(names) == 0 {
+		return Value{}, fmt.Errorf("there is no sub-cluster %s, since the cluster is no federation", name)
+	}
+	return Value{}, fmt.Errorf("there is no sub-cluster %s; there are %s", name, strings.Join(names, ", "))
+}
+
+// Metric looks up "[SUB-CLUSTER/][QUEUE:]NAME[.STAT]". Any part that the run does not have is an error.
 func (s *Summary) Metric(metric string) (Value, error) {
+	if subCluster, rest := SplitSubCluster(metric); subCluster != "" {
+		return s.subClusterMetric(subCluster, rest)
+	}
 	path, name, stat := SplitMetric(metric)
 	var names []string
 	for _, m := range QueueMetrics() {
@@ -88,7 +119,45 @@ func (s *Summary) clusterMetric(name, stat string, seen *[]string) (value Value,
 			return value, true, err
 		}
 	}
+	for _, m := range backpressureMetrics {
+		if *seen = append(*seen, m.name); m.name != name {
+			continue
+		}
+		if s.Backpressure == nil {
+			return value, true, fmt.Errorf("%s is measured only with --backpressure", name)
+		}
+		value, err = m.value(s.Backpressure, name, stat)
+		return value, true, err
+	}
 	return value, false, nil
+}
+
+// backpressureMetrics declares the metrics that only a run with backpressure has.
+var backpressureMetrics = []struct {
+	name  string
+	value func(b *Backpressure, name, stat string) (Value, error)
+}{
+	{"call_delay", func(b *Backpressure, name, stat string) (Value, error) {
+		return statistic(b.CallDelay, Microseconds, name, stat)
+	}},
+	{"scheduler_queue", func(b *Backpressure, name, stat string) (Value, error) { return length(b.SchedulerQueue, name, stat) }},
+	{"rm_queue", func(b *Backpressure, name, stat string) (Value, error) { return length(b.DispatcherQueue, name, stat) }},
+	{"updates_overran", func(b *Backpressure, name, stat string) (Value, error) {
+		return plain(float64(b.UpdatesOverran), Number, name, stat)
+	}},
+	{"waited_beside_room", func(b *Backpressure, name, stat string) (Value, error) {
+		return plain(b.WaitedBesideRoom, Fraction, name, stat)
+	}},
+}
+
+func length(queue QueueLength, name, stat string) (Value, error) {
+	switch stat {
+	case "mean":
+		return Value{queue.Mean, Number, true}, nil
+	case "max":
+		return Value{float64(queue.Max), Number, true}, nil
+	}
+	return Value{}, fmt.Errorf("%s needs the statistic mean or max, as in %s.max", name, name)
 }
 
 func plain(number float64, unit Unit, name, stat string) (Value, error) {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"slices"
 
 	"yarnsim/internal/input"
 )
@@ -35,5 +36,6 @@ func ReadSummary(path string) (*Summary, error) {
 
 // IsWhole reports whether a summary that was read has what Metric needs.
 func (s *Summary) IsWhole() bool {
-	return s.Version == Version && len(s.Queues) > 0 && len(s.Ops) > 0
+	return s.Version == Version && len(s.Queues) > 0 && len(s.Ops) > 0 &&
+		!slices.ContainsFunc(s.SubClusters, func(part Summary) bool { return len(part.Queues) == 0 })
 }

@@ -7,6 +7,7 @@ import (
 	"io"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -21,8 +22,10 @@ import (
 type builder struct {
 	*Library
 	spec Spec
-	kind kind
-	seed uint64
+	// whole is the federation of which spec is a part, if any.
+	whole Spec
+	kind  kind
+	seed  uint64
 	// err keeps the first fault of the methods that return none.
 	err error
 
@@ -41,6 +44,7 @@ type builder struct {
 	lastNodeNumber int
 
 	trace                 *openTrace
+	view                  *trace.View
 	shape                 trace.Shape
 	assumptions, warnings []string
 	folders               []string
@@ -91,12 +95,23 @@ func (b *builder) notePath(path string) {
 
 // Build reads and checks everything that a scenario names.
 func (l *Library) Build(spec Spec) (*Scenario, error) {
-	b := l.newBuilder(spec)
+	if err := spec.checkPrefixes(); err != nil {
+		return nil, err
+	}
+	if len(spec.values[subClusterNames]) > 0 {
+		return l.buildFederation(spec)
+	}
+	return l.newBuilder(spec).build()
+}
+
+func (b *builder) build() (*Scenario, error) {
 	if err := b.readConfiguration(); err != nil {
 		return nil, err
 	}
 	config := sim.Config{Scheduler: b.kind.factory, Seed: b.seed, Warmup: b.duration("warmup"), Until: b.duration("until")}
 	b.readIntervals(&config)
+	config.Backpressure = b.isOn("backpressure")
+	reportInterval := b.readReportInterval()
 	var err error
 	if config.Costs, err = b.costs(); err != nil {
 		return nil, err
@@ -122,7 +137,7 @@ func (l *Library) Build(spec Spec) (*Scenario, error) {
 	b.warnOfUnusedSettings()
 	return &Scenario{
 		Config: config, Jobs: int(view.Count), Assumptions: b.assumptions, Warnings: b.warnings,
-		kind: b.kind, view: view, digest: b.trace.Digest, shape: b.shape, folders: b.folders,
+		kind: b.kind, view: view, trace: b.trace, shape: b.shape, folders: b.folders, reportInterval: reportInterval,
 	}, nil
 }
 
@@ -172,6 +187,20 @@ func (b *builder) duration(option string) time.Duration {
 		b.err = cmp.Or(b.err, given.errorf("%w", err))
 	}
 	return d
+}
+
+func (b *builder) isOn(option string) bool {
+	given, isGiven := b.spec.one(option)
+	switch strings.ToLower(strings.TrimSpace(given.text)) {
+	case "true", "yes", "on":
+		return true
+	case "false", "no", "off":
+	default:
+		if isGiven {
+			b.err = cmp.Or(b.err, given.errorf("%s is %q; it must be true or false", option, given.text))
+		}
+	}
+	return false
 }
 
 func (b *builder) readIntervals(config *sim.Config) {

@@ -24,6 +24,8 @@ type eventSpec struct {
 	// to is the new size or queue, and settings the overrides of a reload.
 	to       value
 	settings []value
+	// subCluster is set for an event that only one has.
+	subCluster string
 }
 
 // eventActions declares each action, and whether it takes "to".
@@ -35,6 +37,7 @@ var eventActions = map[string]struct {
 	"crash-nodes": {sim.CrashNodes, false}, "resize-nodes": {sim.ResizeNodes, true},
 	"reload": {sim.Reload, false}, "set": {sim.Reload, false},
 	"move": {sim.MoveApp, true}, "kill": {sim.KillApp, false}, "fail-master": {sim.FailMaster, false},
+	"stop-sub-cluster": {sim.StopSubCluster, false}, "start-sub-cluster": {sim.StartSubCluster, false},
 }
 
 func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }
@@ -100,6 +103,11 @@ func (b *builder) buildEvents(config scheduler.Config) ([]sim.Event, error) {
 		case sim.MoveApp, sim.KillApp, sim.FailMaster:
 			for _, job := range each.subject {
 				each.Job, each.Queue = job.text, each.to.text
+				events = append(events, each.Event)
+			}
+		case sim.StopSubCluster, sim.StartSubCluster:
+			for _, name := range each.subject {
+				each.SubCluster, err = name.text, cmp.Or(err, b.whole.checkSubCluster(name.text, name))
 				events = append(events, each.Event)
 			}
 		default:

@@ -33,6 +33,13 @@ func (b *builder) addFaults(config *sim.Config, origin time.Time) error {
 		}
 		config.Events = append(config.Events, events...)
 	}
+	for _, fault := range b.spec.values["lose-sub-cluster"] {
+		events, err := b.subClusterLoss(fault)
+		if err != nil {
+			return err
+		}
+		config.Events = append(config.Events, events...)
+	}
 	for _, fault := range b.spec.values["node-hours"] {
 		events, err := b.dailyHours(fault, origin.Sub(origin.Truncate(day)))
 		if err != nil {
@@ -62,15 +69,33 @@ func (b *builder) rackLoss(fault value) ([]sim.Event, error) {
 	if err != nil {
 		return nil, err
 	}
+	return outage(fault, when, sim.Event{Action: sim.CrashNodes, Nodes: nodes}, sim.AddNodes)
+}
+
+func (b *builder) subClusterLoss(fault value) ([]sim.Event, error) {
+	name, when, found := strings.Cut(fault.text, "@")
+	if name = strings.TrimSpace(name); !found {
+		return nil, fault.errorf("%q is not of the form east@20m, or east@20m+1h for one that returns after an hour", fault.text)
+	}
+	if err := b.whole.checkSubCluster(name, fault); err != nil {
+		return nil, err
+	}
+	return outage(fault, strings.TrimSpace(when), sim.Event{Action: sim.StopSubCluster, SubCluster: name}, sim.StartSubCluster)
+}
+
+// outage reads "TIME" or "TIME+DURATION", and returns the event at that time, and after the duration its undoing.
+func outage(fault value, when string, event sim.Event, undo sim.Action) ([]sim.Event, error) {
 	var events []sim.Event
 	var at time.Duration
-	for i, text := range strings.SplitN(when, "+", 2) {
+	for _, text := range strings.SplitN(when, "+", 2) {
 		later, err := units.ParseDuration(text, 0)
 		if err != nil {
 			return nil, fault.errorf("%w", err)
 		}
 		at += min(later, 100*365*day)
-		events = append(events, sim.Event{At: at, Action: []sim.Action{sim.CrashNodes, sim.AddNodes}[i], Nodes: nodes, Source: fault.place.String()})
+		event.At, event.Source = at, fault.place.String()
+		events = append(events, event)
+		event.Action = undo
 	}
 	return events, nil
 }

@@ -14,6 +14,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"yarnsim/internal/input"
+	"yarnsim/sim/result"
 )
 
 // Version is the format version of scenario files.
@@ -49,7 +50,7 @@ func parse(path string, text []byte) (Spec, error) {
 		return Spec{}, place.Errorf("malformed YAML: %s", yamlErrorPattern.ReplaceAllString(err.Error(), ""))
 	}
 	r := &yamlReader{path: path}
-	spec := r.readSpec(document.Content[0], Spec{})
+	spec := r.readSpec(document.Content[0])
 	if err := decoder.Decode(&second); !errors.Is(err, io.EOF) && r.err == nil {
 		return Spec{}, input.Place{File: path, Line: second.Line}.Errorf("a scenario is one JSON or YAML document; is this a trace? Give that with --trace")
 	}
@@ -147,7 +148,9 @@ func (r *yamlReader) settings(node *yaml.Node, name string) []value {
 	return values
 }
 
-func (r *yamlReader) readSpec(mapping *yaml.Node, spec Spec) Spec {
+func (r *yamlReader) readSpec(mapping *yaml.Node) (spec Spec) {
+	var subClusters *yaml.Node
+	var addressed []value
 	r.each(mapping, "a scenario", func(key, content *yaml.Node) {
 		switch option, known := optionNamed(keyName(key)); {
 		case keyName(key) == "version":
@@ -158,21 +161,43 @@ func (r *yamlReader) readSpec(mapping *yaml.Node, spec Spec) Spec {
 			spec.events = r.readEvents(content)
 		case keyName(key) == "variants":
 			spec.variants = r.readVariants(content)
+		case keyName(key) == subClusterNames:
+			subClusters = content
 		case !known:
 			r.fail(key, "a scenario has no key %q; there are %s", key.Value, strings.Join(scenarioKeys(), ", "))
-		case option.Name == "set" || option.Name == "load" || option.Name == "rename-queue":
-			spec = spec.with(option.Name, r.settings(content, option.Name))
-		case option.Many:
-			spec = spec.with(option.Name, r.list(content, option.Name))
+		case option.Name == "set":
+			for _, setting := range r.settings(content, option.Name) {
+				if subCluster, _ := result.SplitSubCluster(setting.text); subCluster != "" {
+					addressed = append(addressed, setting)
+				} else {
+					spec = spec.put(option.Name, []value{setting})
+				}
+			}
 		default:
-			spec = spec.with(option.Name, []value{r.scalar(content, option.Name)})
+			spec = spec.put(option.Name, r.option(option, content))
 		}
 	})
-	return spec
+	// What is meant for one sub-cluster comes last, so that it wins wherever it stands in the file.
+	if subClusters != nil {
+		spec = r.readSubClusters(subClusters, spec)
+	}
+	return spec.withSettings(addressed)
+}
+
+func (r *yamlReader) option(option Option, content *yaml.Node) []value {
+	switch {
+	case option.Name == "load" || option.Name == "rename-queue":
+		return r.settings(content, option.Name)
+	case option.Name == "router":
+		return r.readRouter(content, "")
+	case option.Many:
+		return r.list(content, option.Name)
+	}
+	return []value{r.scalar(content, option.Name)}
 }
 
 func scenarioKeys() []string {
-	return slices.Concat([]string{"version"}, optionNames(), []string{"events", "variants"})
+	return slices.Concat([]string{"version"}, optionNames(), []string{subClusterNames, "events", "variants"})
 }
 
 // path returns the value as a path from the working directory.

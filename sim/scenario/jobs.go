@@ -60,6 +60,12 @@ func (b *builder) openTrace() error {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
 	identity := fmt.Sprintf("%q %v %v %q", paths, options.Task, options.Master, options.FurtherTypes)
+	if b.trace != nil {
+		if !b.canReuse(b.trace, identity) {
+			b.warn("the trace is read with the first sub-cluster's default sizes, resource types and yarnsim settings, and not with those that differ")
+		}
+		return nil
+	}
 	if index := slices.IndexFunc(b.traces, func(open *openTrace) bool { return b.canReuse(open, identity) }); index >= 0 {
 		b.trace = b.traces[index]
 		return nil
@@ -83,6 +89,9 @@ func (b *builder) openJobs() (*trace.View, error) {
 	}
 	for _, warning := range b.trace.Warnings {
 		b.warn(warning)
+	}
+	if b.view != nil {
+		return b.view, nil
 	}
 	var err error
 	if b.shape, err = b.readShape(); err != nil {

@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"yarnsim/scheduler"
+	"yarnsim/sim"
 )
 
 // portable is a Spec as JSON, for another process. Its paths start from the working directory.
@@ -20,11 +21,12 @@ type portable struct {
 }
 
 type portableEvent struct {
-	Action   string   `json:"action"`
-	At       string   `json:"at"`
-	Subject  []string `json:"subject,omitempty"`
-	To       string   `json:"to,omitempty"`
-	Settings []string `json:"set,omitempty"`
+	Action     string   `json:"action"`
+	At         string   `json:"at"`
+	Subject    []string `json:"subject,omitempty"`
+	To         string   `json:"to,omitempty"`
+	Settings   []string `json:"set,omitempty"`
+	SubCluster string   `json:"sub_cluster,omitempty"`
 }
 
 func portableTexts(values []value, arePaths bool) []string {
@@ -41,19 +43,20 @@ func portableTexts(values []value, arePaths bool) []string {
 // MarshalJSON leaves out variants, goals and the baseline, which no run reads.
 func (s Spec) MarshalJSON() ([]byte, error) {
 	out := portable{Options: map[string][]string{}}
-	for name, values := range s.values {
-		option, _ := optionNamed(name)
-		if name == nodeCount || !option.Judges {
-			out.Options[name] = portableTexts(values, name == "trace" || name == "conf" || name == "nodes")
+	for key, values := range s.values {
+		name := optionOf(key)
+		if option, known := optionNamed(name); known && option.Judges {
+			continue
 		}
-	}
-	if slices.Contains(out.Options["trace"], "-") || slices.Contains(out.Options["nodes"], "-") {
-		return nil, errors.New("another process cannot read this one's standard input; name a file")
+		arePaths := slices.Contains([]string{"trace", "conf", "nodes", "costs"}, name)
+		if out.Options[key] = portableTexts(values, arePaths); arePaths && slices.Contains(out.Options[key], "-") {
+			return nil, errors.New("another process cannot read this one's standard input; name a file")
+		}
 	}
 	for _, event := range s.events {
 		out.Events = append(out.Events, portableEvent{
 			event.action, event.at.text, portableTexts(event.subject, event.action == "reload" || event.action == "add-nodes"),
-			event.to.text, portableTexts(event.settings, false),
+			event.to.text, portableTexts(event.settings, false), event.subCluster,
 		})
 	}
 	return json.Marshal(out)
@@ -67,7 +70,7 @@ func (s *Spec) UnmarshalJSON(text []byte) error {
 	}
 	*s = Spec{values: map[string][]value{}}
 	for _, name := range sortedKeys(in.Options) {
-		if _, known := optionNamed(name); !known && name != nodeCount {
+		if _, known := optionNamed(optionOf(name)); !known && optionOf(name) != nodeCount && name != subClusterNames {
 			return fmt.Errorf("this yarnsim has no option %q", name)
 		}
 		s.values[name] = fromFlag(name, in.Options[name]...)
@@ -77,7 +80,7 @@ func (s *Spec) UnmarshalJSON(text []byte) error {
 			return fmt.Errorf("this yarnsim has no event %q", event.Action)
 		}
 		s.events = append(s.events, eventSpec{
-			action: event.Action, at: value{text: event.At}, to: value{text: event.To},
+			action: event.Action, subCluster: event.SubCluster, at: value{text: event.At}, to: value{text: event.To},
 			subject: fromFlag("event", event.Subject...), settings: fromFlag("event", event.Settings...),
 		})
 	}
@@ -86,16 +89,34 @@ func (s *Spec) UnmarshalJSON(text []byte) error {
 
 // Fingerprint is a digest of all that decides the result of a scenario as it was built, and of no path.
 func (s *Scenario) Fingerprint() string {
-	digest, c := sha256.New(), s.Config
-	write := func(values ...any) { _, _ = fmt.Fprintf(digest, "%q\n", fmt.Sprintln(values...)) }
-	write(s.kind.name, s.digest, s.shape, c.Nodes, c.Seed, c.Crashes, c.Warmup, c.Until)
-	write(c.NodeInterval, c.MasterInterval, c.NodeExpiry, c.MaxAttempts)
-	writeConfig(digest, c.SchedulerConfig)
-	for _, event := range c.Events {
-		write(event.At, event.Every, event.Action, event.Nodes, event.Job, event.Queue)
-		writeConfig(digest, event.Config)
+	digest := sha256.New()
+	writeValues(digest, s.trace.Digest, s.shape)
+	writeRun(digest, s.kind, s.Config)
+	if federation := s.Config.Federation; federation != nil {
+		writeValues(digest, s.rules, federation.ReportInterval, federation.Resubmit)
+		for i, subCluster := range federation.SubClusters {
+			writeValues(digest, subCluster.Name)
+			writeRun(digest, s.parts[i].kind, subCluster.Config)
+		}
 	}
 	return hex.EncodeToString(digest.Sum(nil)[:10])
+}
+
+func writeValues(digest io.Writer, values ...any) {
+	_, _ = fmt.Fprintf(digest, "%q\n", fmt.Sprintln(values...))
+}
+
+func writeRun(digest io.Writer, chosen kind, c sim.Config) {
+	if c.Costs == nil {
+		c.Costs = sim.DefaultCosts()
+	}
+	writeValues(digest, chosen.name, c.Nodes, c.Seed, c.Crashes, c.Warmup, c.Until, c.Costs, c.Backpressure)
+	writeValues(digest, c.NodeInterval, c.MasterInterval, c.NodeExpiry, c.MaxAttempts)
+	writeConfig(digest, c.SchedulerConfig)
+	for _, event := range c.Events {
+		writeValues(digest, event.At, event.Every, event.Action, event.Nodes, event.Job, event.Queue, event.SubCluster)
+		writeConfig(digest, event.Config)
+	}
 }
 
 func writeConfig(digest io.Writer, config scheduler.Config) {

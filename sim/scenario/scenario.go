@@ -4,13 +4,16 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
+	"time"
 
 	"yarnsim/scheduler/script"
 	"yarnsim/sim"
 	"yarnsim/sim/result"
+	"yarnsim/sim/router"
 	"yarnsim/workloads/trace"
 )
 
@@ -25,8 +28,13 @@ type Scenario struct {
 	kind    kind
 	view    *trace.View
 	shape   trace.Shape
-	digest  string
+	trace   *openTrace
 	folders []string
+
+	// parts and rules are a federation's sub-clusters, and its routing by queue.
+	parts          []*Scenario
+	rules          map[string]router.Rule
+	reportInterval time.Duration
 }
 
 // Profile returns what the scenario's trace holds, as shaped.
@@ -34,21 +42,43 @@ func (s *Scenario) Profile() (*trace.Profile, error) { return s.view.Profile() }
 
 // Run runs the scenario. If calls is not nil, it gets a transcript that real Hadoop can confirm.
 func (s *Scenario) Run(ctx context.Context, calls io.Writer) (*result.Result, error) {
+	if calls == nil {
+		return s.Record(ctx, nil)
+	}
+	return s.Record(ctx, []io.Writer{calls})
+}
+
+// Record is Run with a transcript for each sub-cluster, or one for a plain cluster.
+func (s *Scenario) Record(ctx context.Context, calls []io.Writer) (*result.Result, error) {
+	if wanted := max(len(s.parts), 1); len(calls) > 0 && len(calls) != wanted {
+		return nil, fmt.Errorf("the scenario has %d schedulers, and each needs a transcript of its own", wanted)
+	}
 	config := s.Config
-	var recorder *script.Recorder
-	if calls != nil {
-		recorder = script.NewRecorder(calls, s.kind.export)
-		config.Scheduler = recorder.Wrap(config.Scheduler)
+	if config.Federation != nil {
+		federation := *config.Federation
+		federation.SubClusters, config.Federation = slices.Clone(federation.SubClusters), &federation
+	}
+	var recorders []*script.Recorder
+	for i, transcript := range calls {
+		recorded, export := &config, s.kind.export
+		if len(s.parts) > 0 {
+			recorded, export = &config.Federation.SubClusters[i].Config, s.parts[i].kind.export
+		}
+		recorders = append(recorders, script.NewRecorder(transcript, export))
+		recorded.Scheduler = recorders[i].Wrap(recorded.Scheduler)
 	}
 	out, err := sim.Run(ctx, config)
-	if recorder != nil {
+	for _, recorder := range recorders {
 		err = errors.Join(err, recorder.Flush())
 	}
 	if err != nil {
 		return nil, err
 	}
-	out.Trace, out.Assumptions = s.digest, s.Assumptions
+	out.Trace, out.Assumptions = s.trace.Digest, s.Assumptions
 	out.Warnings = s.withoutFolders(slices.Concat(s.Warnings, out.Warnings))
+	for i := range out.SubClusters {
+		out.SubClusters[i].Warnings = s.withoutFolders(out.SubClusters[i].Warnings)
+	}
 	return out, nil
 }
 

@@ -8,24 +8,26 @@ import (
 	"strings"
 
 	"yarnsim/internal/input"
+	"yarnsim/sim/result"
 )
 
 // Option is a setting of a scenario. It is both a flag and a key of the scenario file.
 type Option struct {
 	Name, Usage string
 	// Many is set for an option that takes a list, Shapes for one that bears on the trace, and Judges for one
-	// that only judges a result. A Switch is true or false, and its flag takes no value.
-	Many, Shapes, Judges, Switch bool
+	// that only judges a result. A Switch is true or false, and its flag takes no value. Each sub-cluster may
+	// have its own of a Local one.
+	Many, Shapes, Judges, Switch, Local bool
 }
 
 // Options declares every option.
 func Options() []Option {
 	return []Option{
 		{Name: "trace", Many: true, Shapes: true, Usage: "jobs to replay: a `PATH` to a file or folder, or - for standard input"},
-		{Name: "conf", Shapes: true, Usage: "`DIR` with any of yarn-site.xml, fair-scheduler.xml, resource-types.xml, sls-runner.xml"},
-		{Name: "nodes", Many: true, Usage: "nodes as a `SPEC` such as 100x64g/16 (count x memory / vcores), a node file, or a count that scales the others"},
-		{Name: "set", Many: true, Shapes: true, Usage: "`KEY=VALUE`: a Hadoop property, or a queue setting such as root.etl.weight=2"},
-		{Name: "scheduler", Usage: "`NAME` of the scheduler, over what yarn-site.xml says: fair"},
+		{Name: "conf", Local: true, Shapes: true, Usage: "`DIR` with any of yarn-site.xml, fair-scheduler.xml, resource-types.xml, sls-runner.xml"},
+		{Name: "nodes", Local: true, Many: true, Usage: "nodes as a `SPEC` such as 100x64g/16 (count x memory / vcores), a node file, or a count that scales the others"},
+		{Name: "set", Local: true, Many: true, Shapes: true, Usage: "`KEY=VALUE`: a Hadoop property, or a queue setting such as root.etl.weight=2; east/KEY for one sub-cluster"},
+		{Name: "scheduler", Local: true, Usage: "`NAME` of the scheduler, over what yarn-site.xml says: fair"},
 		{Name: "from", Shapes: true, Usage: "keep the jobs submitted from `TIME`, an offset such as 2h or a date; it becomes time 0"},
 		{Name: "to", Shapes: true, Usage: "keep the jobs submitted before `TIME`"},
 		{Name: "queue", Many: true, Shapes: true, Usage: "keep only the jobs that ask for `QUEUE`, or one below it"},
@@ -35,11 +37,13 @@ func Options() []Option {
 		{Name: "seed", Shapes: true, Usage: "`N` from which all random draws follow (default 0)"},
 		{Name: "warmup", Usage: "leave the first `DURATION`, such as 1h, out of the figures"},
 		{Name: "until", Usage: "end the run after `DURATION`"},
-		{Name: "lose-rack", Many: true, Usage: "crash a rack or nodes: `RACK@TIME`, or RACK@TIME+DURATION if it returns"},
-		{Name: "crash-every", Usage: "crash each node at random, on average after `DURATION`, such as 30d"},
-		{Name: "crash-for", Usage: "`DURATION` for which such a node stays down (default 30m)"},
-		{Name: "node-hours", Many: true, Usage: "keep a rack or nodes only for some hours of each day: `RACK@08:00-20:00`"},
-		{Name: "costs", Usage: "`FILE` of what operations cost, as calibrate writes it"},
+		{Name: "lose-rack", Local: true, Many: true, Usage: "crash a rack or nodes: `RACK@TIME`, or RACK@TIME+DURATION if it returns"},
+		{Name: "crash-every", Local: true, Usage: "crash each node at random, on average after `DURATION`, such as 30d"},
+		{Name: "crash-for", Local: true, Usage: "`DURATION` for which such a node stays down (default 30m)"},
+		{Name: "node-hours", Local: true, Many: true, Usage: "keep a rack or nodes only for some hours of each day: `RACK@08:00-20:00`"},
+		{Name: "lose-sub-cluster", Many: true, Usage: "take a sub-cluster down: `NAME@TIME`, or NAME@TIME+DURATION if it returns"},
+		{Name: "router", Many: true, Usage: "a federation's `POLICY`, or QUEUE.policy=POLICY, [QUEUE.]weights=east=3,west=1 or when-down=resubmit"},
+		{Name: "costs", Local: true, Usage: "`FILE` of what operations cost, as calibrate writes it"},
 		{Name: "backpressure", Switch: true, Usage: "let modelled time delay the scheduler, as in a ResourceManager"},
 		{Name: "goal", Many: true, Judges: true, Usage: "a `RULE` such as 'root.etl:app_wait.p95<60s'"},
 		{Name: "baseline", Judges: true, Usage: "the summary.json `FILE` of an earlier run, for rules such as 'node_update.mean<+10%'"},
@@ -71,7 +75,7 @@ type value struct {
 func (v value) errorf(format string, args ...any) error { return v.place.Errorf(format, args...) }
 
 // With returns the scenario with an option given as its flag would give it. It replaces what the scenario had,
-// but "set" adds, and a bare count of nodes scales those that it had.
+// in every sub-cluster, but "set" and "router" add, and a bare count of nodes scales those that it had.
 func (s Spec) With(option string, texts ...string) Spec {
 	return s.with(option, fromFlag(option, texts...))
 }
@@ -84,19 +88,57 @@ func fromFlag(option string, texts ...string) []value {
 	return values
 }
 
-func (s Spec) with(option string, values []value) Spec {
-	if option == "set" {
-		values = append(slices.Clone(s.values[option]), values...)
+// with lays values over the scenario. The key is an option, or a sub-cluster's as in "east/nodes".
+func (s Spec) with(key string, values []value) Spec {
+	_, hasTotal := s.one(nodeCount)
+	switch option := optionOf(key); {
+	case key == "set":
+		return s.withSettings(values)
+	case key != option && hasTotal && (option == "nodes" || option == nodeCount):
+		key = strings.TrimSuffix(key, option) + afterTotal + option
+	case key == nodeCount || key == "nodes" && isCount(values):
+		s = s.withNodesSettled()
+	case key == "nodes":
+		s = s.withoutOwn(key, nodeCount)
+	case key == option:
+		s = s.withoutOwn(key)
+	}
+	return s.put(key, values)
+}
+
+// withSettings takes a sub-cluster's options among the settings, since those have no flags of their own.
+func (s Spec) withSettings(settings []value) Spec {
+	for _, setting := range settings {
+		subCluster, rest := result.SplitSubCluster(setting.text)
+		key, text, found := strings.Cut(rest, "=")
+		if _, isOption := optionNamed(key); subCluster != "" && isOption && found && key != "set" {
+			setting.text = text
+			s = s.with(subCluster+"/"+key, []value{setting})
+		} else {
+			s = s.put("set", []value{setting})
+		}
+	}
+	return s
+}
+
+func isCount(values []value) bool {
+	return len(values) == 1 && strings.Trim(values[0].text, "+-0123456789") == ""
+}
+
+// put stores values under one key, and leaves the sub-clusters' own as they are.
+func (s Spec) put(key string, values []value) Spec {
+	if key == "set" || key == "router" {
+		values = append(slices.Clone(s.values[key]), values...)
 	}
 	changed := map[string][]value{}
 	maps.Copy(changed, s.values)
-	if option == "nodes" {
-		delete(changed, nodeCount)
-		if len(values) == 1 && strings.Trim(values[0].text, "+-0123456789") == "" {
-			option = nodeCount
+	if optionOf(key) == "nodes" {
+		countKey := strings.TrimSuffix(key, "nodes") + nodeCount
+		if delete(changed, countKey); isCount(values) {
+			key = countKey
 		}
 	}
-	changed[option], s.values = values, changed
+	changed[key], s.values = values, changed
 	return s
 }
 

@@ -8,6 +8,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"yarnsim/internal/input"
+	"yarnsim/sim/result"
 )
 
 // Variant is a named scenario.
@@ -25,7 +26,7 @@ func (r *yamlReader) readVariants(mapping *yaml.Node) []Variant {
 			}
 		})
 		if r.err == nil {
-			variants = append(variants, Variant{key.Value, r.readSpec(content, Spec{})})
+			variants = append(variants, Variant{key.Value, r.readSpec(content)})
 		}
 	})
 	return variants
@@ -37,15 +38,30 @@ func (s Spec) Variants() []Variant {
 	for i, variant := range variants {
 		merged := s
 		merged.variants, merged.events = nil, slices.Concat(s.events, variant.Spec.events)
-		// In this order nodes come before their count.
-		for _, option := range append(optionNames(), nodeCount) {
-			if values, given := variant.Spec.values[option]; given {
-				merged = merged.with(option, values)
+		for _, key := range variant.Spec.keysInOrder() {
+			values := variant.Spec.values[key]
+			if key == subClusterNames {
+				values = slices.DeleteFunc(slices.Clone(values), func(name value) bool { return s.checkSubCluster(name.text, name) == nil })
+				values = slices.Concat(s.values[key], values)
 			}
+			merged = merged.with(strings.Replace(key, afterTotal, "", 1), values)
 		}
 		variants[i].Spec = merged
 	}
 	return variants
+}
+
+// keysInOrder puts the whole's options before the sub-clusters', and nodes before their count.
+func (s Spec) keysInOrder() []string {
+	rank := func(key string) int {
+		if optionOf(key) == nodeCount {
+			return 2*strings.Count(key, "/") + 1
+		}
+		return 2 * strings.Count(key, "/")
+	}
+	keys := sortedKeys(s.values)
+	slices.SortStableFunc(keys, func(a, b string) int { return rank(a) - rank(b) })
+	return keys
 }
 
 func optionNames() []string {
@@ -57,10 +73,17 @@ func optionNames() []string {
 }
 
 // Vary returns the scenario with one thing changed. The key is an option, a Hadoop property, a queue's setting,
-// or QUEUE.load. A new load leaves the loads of other queues as they were.
+// QUEUE.load or router.SETTING, and may start with a sub-cluster and a slash. A new load leaves the loads of other queues as they were.
 func (s Spec) Vary(key, text string) Spec {
 	changed := value{text: text, place: input.Place{File: key + "=" + text}}
 	queue, isLoad := strings.CutSuffix(key, ".load")
+	if setting, isRouting := strings.CutPrefix(key, "router."); isRouting {
+		changed.text = setting + "=" + text
+		return s.with("router", []value{changed})
+	}
+	if subCluster, _ := result.SplitSubCluster(key); subCluster != "" && isLoad {
+		return s.with(subCluster+"/load", []value{changed})
+	}
 	if _, isOption := optionNamed(key); isOption && key != "load" {
 		return s.with(key, []value{changed})
 	}

@@ -18,7 +18,8 @@ var (
 		"finished", "stuck", "rejected", "failed", "cut_off", "makespan", "utilization", "task_utilization",
 		"node_update.mean", "update_call.mean", "scheduler_busy",
 	}
-	queueComparisons = []string{
+	backpressureComparisons = []string{"call_delay.mean", "scheduler_queue.mean", "updates_overran", "waited_beside_room"}
+	queueComparisons        = []string{
 		"app_wait.mean", "app_wait.p95", "container_wait.p95", "app_runtime.mean", "absolute_used_capacity", "preempted_mb_seconds", "fairness",
 	}
 )
@@ -43,6 +44,8 @@ type Contrast struct {
 
 // Difference is one metric on both sides, as means over the seeds. A side is nil if it has nothing to measure.
 type Difference struct {
+	// SubCluster is "" for a plain cluster, and for a federation as a whole.
+	SubCluster string `json:"sub_cluster,omitempty"`
 	// Queue is "" for a metric of the cluster.
 	Queue    string      `json:"queue"`
 	Metric   string      `json:"metric"`
@@ -132,33 +135,47 @@ func (s *side) add(seed int, out *result.Result) {
 	}
 }
 
+// differencesOf gives the whole first, and then each sub-cluster that either side has.
 func differencesOf(baseline, variant []*result.Summary) []Difference {
-	var paths []string
+	names, leaves, metrics := []string{""}, map[string][]string{}, slices.Concat(queueComparisons, clusterComparisons)
+	if baseline[0].Backpressure != nil || variant[0].Backpressure != nil {
+		metrics = append(metrics, backpressureComparisons...)
+	}
 	for _, summary := range slices.Concat(baseline, variant) {
-		for _, queue := range summary.Queues {
-			if queue.Leaf && queue.Apps > 0 {
-				paths = append(paths, queue.Path)
+		for _, part := range append([]result.Summary{*summary}, summary.SubClusters...) {
+			if !slices.Contains(names, part.SubCluster) {
+				names = append(names, part.SubCluster)
+			}
+			for _, queue := range part.Queues {
+				if queue.Leaf && queue.Apps > 0 {
+					leaves[part.SubCluster] = append(leaves[part.SubCluster], queue.Path)
+				}
 			}
 		}
 	}
-	slices.Sort(paths)
 	var all []Difference
-	for _, metric := range slices.Concat(queueComparisons, clusterComparisons) {
-		all = append(all, difference("", metric, baseline, variant))
-	}
-	for _, path := range slices.Compact(paths) {
-		for _, metric := range queueComparisons {
-			all = append(all, difference(path, metric, baseline, variant))
+	for _, name := range names {
+		for _, metric := range metrics {
+			all = append(all, difference(name, "", metric, baseline, variant))
+		}
+		slices.Sort(leaves[name])
+		for _, path := range slices.Compact(leaves[name]) {
+			for _, metric := range queueComparisons {
+				all = append(all, difference(name, path, metric, baseline, variant))
+			}
 		}
 	}
 	return all
 }
 
-func difference(queue, name string, baseline, variant []*result.Summary) Difference {
-	d, metric := Difference{Queue: queue, Metric: name}, queue+":"+name
+func difference(subCluster, queue, name string, baseline, variant []*result.Summary) Difference {
+	d, metric := Difference{SubCluster: subCluster, Queue: queue, Metric: name}, queue+":"+name
+	if subCluster != "" {
+		metric = subCluster + "/" + metric
+	}
 	d.Unit, _ = unitOf(name) // The names are our own.
 	meanOf := func(summaries []*result.Summary) *float64 {
-		// A queue that one side lacks has nothing to measure there.
+		// A queue or sub-cluster that one side lacks has nothing to measure there.
 		if value, _ := meanOver(summaries, metric); value.Defined {
 			return &value.Number
 		}

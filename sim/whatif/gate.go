@@ -27,6 +27,12 @@ func defaultGoals(baseline *result.Summary) []goal {
 			goals = append(goals, mustParse(op.Name+".mean<=+10%")...)
 		}
 	}
+	// Apps that finish in another sub-cluster than before are no loss, so only the whole has a limit on them.
+	for _, g := range goals {
+		if len(baseline.SubClusters) > 0 && g.metric != "finished" {
+			goals = append(goals, mustParse(everySubCluster+g.text)...)
+		}
+	}
 	return goals
 }
 
@@ -73,6 +79,9 @@ func differences(run, baseline *result.Summary) []string {
 	}
 	if run.Timing != baseline.Timing {
 		notes = append(notes, fmt.Sprintf("The baseline has %s timing, so its operation durations are not comparable.", baseline.Timing))
+	}
+	if (run.Backpressure == nil) != (baseline.Backpressure == nil) {
+		notes = append(notes, "Only one of the run and the baseline has backpressure.")
 	}
 	return notes
 }

@@ -17,8 +17,11 @@ import (
 	"yarnsim/sim/scenario"
 )
 
-// everyQueue stands in a goal for each queue that has the metric.
-const everyQueue = "*:"
+// These stand in a goal for each queue, and each sub-cluster, that has the metric.
+const (
+	everyQueue      = "*:"
+	everySubCluster = "*/"
+)
 
 var (
 	goalPattern = regexp.MustCompile(`^(.+?)\s*(<=|>=|==|<|>|=)\s*([^<>=]+)$`)
@@ -36,7 +39,7 @@ type goal struct {
 
 // blankSummary has every metric, so that a goal's spelling can be checked before any run.
 func blankSummary(queue string) *result.Summary {
-	blank := &result.Summary{Queues: []result.Queue{{Path: queue}}}
+	blank := &result.Summary{Queues: []result.Queue{{Path: queue}}, Backpressure: &result.Backpressure{}}
 	for _, op := range scheduler.Ops() {
 		blank.Ops = append(blank.Ops, result.Op{Name: op.String()})
 	}
@@ -44,6 +47,7 @@ func blankSummary(queue string) *result.Summary {
 }
 
 func unitOf(metric string) (result.Unit, error) {
+	_, metric = result.SplitSubCluster(metric)
 	queue, _, _ := result.SplitMetric(metric)
 	value, err := blankSummary(queue).Metric(metric)
 	return value.Unit, err
@@ -132,21 +136,16 @@ func (g goal) check(run, baseline *result.Summary) ([]Check, error) {
 	if g.relative && baseline == nil {
 		return nil, g.errorf("it is relative, and so needs gate's --baseline")
 	}
-	name, forEvery := strings.CutPrefix(g.metric, everyQueue)
-	if !forEvery {
-		check, err := g.checkOne(g.metric, run, baseline)
-		return []Check{check}, err
-	}
 	source := run
 	if g.relative {
 		source = baseline
 	}
+	metrics, err := expand(g.metric, source)
+	if err != nil {
+		return nil, g.errorf("%w", err)
+	}
 	var checks []Check
-	for _, queue := range source.Queues {
-		metric := queue.Path + ":" + name
-		if value, _ := source.Metric(metric); !value.Defined || queue.Apps == 0 {
-			continue
-		}
+	for _, metric := range metrics {
 		check, err := g.checkOne(metric, run, baseline)
 		if err != nil {
 			return nil, err
@@ -154,6 +153,44 @@ func (g goal) check(run, baseline *result.Summary) ([]Check, error) {
 		checks = append(checks, check)
 	}
 	return checks, nil
+}
+
+// expand spells out a metric's stars, for the sub-clusters and queues that have something to measure.
+func expand(metric string, source *result.Summary) ([]string, error) {
+	subCluster, rest := result.SplitSubCluster(metric)
+	name, forEveryQueue := strings.CutPrefix(rest, everyQueue)
+	if !forEveryQueue && !strings.HasPrefix(metric, everySubCluster) {
+		return []string{metric}, nil
+	}
+	var prefixes, metrics []string
+	if subCluster == "" {
+		prefixes = []string{""}
+	}
+	for _, part := range source.SubClusters {
+		if subCluster == "*" || subCluster == part.SubCluster {
+			prefixes = append(prefixes, part.SubCluster+"/")
+		}
+	}
+	if len(prefixes) == 0 {
+		_, err := source.Metric(metric)
+		return nil, err
+	}
+	// The whole has every queue and metric of its parts, so one that it lacks is a slip.
+	if _, err := source.Metric(name); err != nil {
+		return nil, err
+	}
+	for _, prefix := range prefixes {
+		if value, _ := source.Metric(prefix + name); !forEveryQueue && value.Defined {
+			metrics = append(metrics, prefix+name)
+		}
+		for _, queue := range source.Queues {
+			apps, _ := source.Metric(prefix + queue.Path + ":apps")
+			if value, _ := source.Metric(prefix + queue.Path + ":" + name); forEveryQueue && value.Defined && apps.Number > 0 {
+				metrics = append(metrics, prefix+queue.Path+":"+name)
+			}
+		}
+	}
+	return metrics, nil
 }
 
 func (g goal) checkOne(metric string, run, baseline *result.Summary) (Check, error) {

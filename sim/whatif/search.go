@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"yarnsim/internal/units"
+	"yarnsim/sim"
 	"yarnsim/sim/result"
 	"yarnsim/sim/scenario"
 )
@@ -26,7 +27,9 @@ type search struct {
 	goals []goal
 	// easier is +1 if a higher step is easier on the goals, as with nodes, and -1 if a lower one is.
 	easier int
-	most   int
+	// key is what a step varies, from least to most.
+	key         string
+	least, most int
 	// ample is a count of nodes that holds the trace's peak demand twice over.
 	ample  int
 	points map[int]*Point
@@ -37,12 +40,23 @@ func (r *Runner) search(ctx context.Context, spec scenario.Spec, goals []goal, q
 	if err != nil {
 		return Answer{}, err
 	}
-	s := &search{Runner: r, spec: spec, goals: goals, easier: 1, most: mostOf(question), points: map[int]*Point{}}
-	nodes := len(ready.Config.Nodes)
+	sought, err := soughtNodes(ready, question)
+	if err != nil {
+		return Answer{}, err
+	}
+	s := &search{
+		Runner: r, spec: spec, goals: goals, easier: 1, key: nodesKey(question.SubCluster), least: 1, most: mostOf(question), points: map[int]*Point{},
+	}
+	if question.SubCluster == "" && !question.FindLoad {
+		if s.least = max(len(ready.SubClusters()), 1); s.most < s.least {
+			return Answer{}, fmt.Errorf("--max: %d is less than a node for each sub-cluster", s.most)
+		}
+	}
+	nodes := len(sought)
 	start := nodes
 	if question.FindLoad {
-		s.easier, start = -1, loadSteps
-	} else if s.ample, err = ampleNodes(ready); err != nil {
+		s.easier, s.key, start = -1, "load", loadSteps
+	} else if s.ample, err = ampleNodes(ready, sought); err != nil {
 		return Answer{}, err
 	}
 	step, found, err := s.find(ctx, min(start, s.most))
@@ -61,14 +75,14 @@ func (r *Runner) search(ctx context.Context, spec scenario.Spec, goals []goal, q
 	return answer, nil
 }
 
-func ampleNodes(ready *scenario.Scenario) (int, error) {
+func ampleNodes(ready *scenario.Scenario, nodes []sim.Node) (int, error) {
 	profile, err := ready.Profile()
 	if err != nil {
 		return 0, err
 	}
-	total := totalOf(ready)
+	total := totalOf(nodes)
 	times := max(float64(profile.PeakMB)/float64(max(total.MB, 1)), float64(profile.PeakVCores)/float64(max(total.VCores, 1)))
-	return int(min(math.Ceil(2*times*float64(len(ready.Config.Nodes))), math.MaxInt32)), nil
+	return int(min(math.Ceil(2*times*float64(len(nodes))), math.MaxInt32)), nil
 }
 
 func (s *search) valueAt(step int) float64 {
@@ -87,15 +101,15 @@ func (s *search) spell(step int) string {
 
 // try runs the steps that are in range and have not been tried.
 func (s *search) try(ctx context.Context, steps ...int) error {
-	steps = slices.DeleteFunc(steps, func(step int) bool { return step < 1 || step > s.most || s.points[step] != nil })
+	steps = slices.DeleteFunc(steps, func(step int) bool { return step < s.least || step > s.most || s.points[step] != nil })
 	first, err := s.spec.Seed()
 	if err != nil {
 		return err
 	}
-	key, seeds := map[int]string{1: "nodes", -1: "load"}[s.easier], s.seeds()
+	seeds := s.seeds()
 	summaries, faults := make([]*result.Summary, len(steps)*seeds), make([]error, len(steps)*seeds)
 	err = s.each(ctx, len(summaries), func(run int) error {
-		spec := s.spec.Vary(key, strconv.FormatFloat(s.valueAt(steps[run/seeds]), 'f', -1, 64))
+		spec := s.spec.Vary(s.key, strconv.FormatFloat(s.valueAt(steps[run/seeds]), 'f', -1, 64))
 		ready, err := s.Library.Build(withSeed(spec, first+uint64(run%seeds)))
 		if faults[run] = err; err == nil {
 			summaries[run], err = s.summarize(ctx, ready)
@@ -140,7 +154,7 @@ func (s *search) leap(step, direction int) int {
 	if direction*s.easier > 0 {
 		return min(2*step, s.most)
 	}
-	return max(step/2, 1)
+	return max(step/2, s.least)
 }
 
 // find returns the hardest step that suffices. If none does, it returns the easiest that it tried, and false.

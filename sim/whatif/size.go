@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"yarnsim/sim"
 	"yarnsim/sim/result"
 	"yarnsim/sim/scenario"
 )
@@ -31,7 +32,12 @@ type Question struct {
 	Most float64
 	// Shapes, if any, are tried in place of the scenario's nodes, and the cheapest wins.
 	Shapes []Shape
+	// SubCluster, if set, is the one whose nodes are sought while the others keep theirs. Otherwise it is the total.
+	SubCluster string
 }
+
+// nodesKey returns the key that varies the nodes of a sub-cluster, or for "" of the whole.
+func nodesKey(subCluster string) string { return strings.TrimPrefix(subCluster+"/nodes", "/") }
 
 // Shape is a kind of node, such as "64g/16", and the price of one.
 type Shape struct {
@@ -65,6 +71,8 @@ type Answer struct {
 type Sizing struct {
 	// Find is "nodes" or "load".
 	Find string `json:"find"`
+	// SubCluster is set if the nodes are those of one.
+	SubCluster string `json:"sub_cluster,omitempty"`
 	Answer
 	Shapes []Answer `json:"shapes,omitempty"`
 }
@@ -94,9 +102,11 @@ func (r *Runner) Size(ctx context.Context, spec scenario.Spec, question Question
 		return nil, errors.New("there is nothing to size for: give a goal, as in --goal 'app_wait.p95<60s'")
 	case question.FindLoad && len(question.Shapes) > 0:
 		return nil, errors.New("--shape is for finding nodes, and not load")
+	case question.FindLoad && question.SubCluster != "":
+		return nil, errors.New("--sub-cluster is for finding nodes; to find the load that one can bear, name it in a goal, as in east/app_wait.p95<60s")
 	}
 	goals = withoutStranding(goals, "<=0")
-	sizing := &Sizing{Find: "nodes"}
+	sizing := &Sizing{Find: "nodes", SubCluster: question.SubCluster}
 	if question.FindLoad {
 		sizing.Find = "load"
 	}
@@ -123,12 +133,22 @@ func (r *Runner) searchShape(ctx context.Context, spec scenario.Spec, goals []go
 	if err != nil {
 		return Answer{}, err
 	}
-	single, err := r.Library.Build(spec.Vary("nodes", strconv.Itoa(len(own.Config.Nodes))+"x"+shape.Size))
-	if err != nil {
+	if _, err := soughtNodes(own, question); err != nil {
 		return Answer{}, err
 	}
-	count := max(totalOf(own).MB/single.Config.Nodes[0].Size.MB, 1)
-	answer, err := r.search(ctx, spec.Vary("nodes", fmt.Sprint(count, "x", shape.Size)), goals, question)
+	reshaped := own.SubClusters()
+	if question.SubCluster != "" || len(reshaped) == 0 {
+		reshaped = []string{question.SubCluster}
+	}
+	for _, name := range reshaped {
+		nodes := own.Nodes(name)
+		alike, err := r.Library.Build(spec.Vary(nodesKey(name), fmt.Sprint(len(nodes), "x", shape.Size)))
+		if err != nil {
+			return Answer{}, err
+		}
+		spec = spec.Vary(nodesKey(name), fmt.Sprint(max(totalOf(nodes).MB/alike.Nodes(name)[0].Size.MB, 1), "x", shape.Size))
+	}
+	answer, err := r.search(ctx, spec, goals, question)
 	if answer.Shape = shape.Size; answer.Met {
 		cost := sixFigures(float64(*answer.Nodes) * shape.Price)
 		answer.Cost = &cost
@@ -136,8 +156,18 @@ func (r *Runner) searchShape(ctx context.Context, spec scenario.Spec, goals []go
 	return answer, err
 }
 
-func totalOf(ready *scenario.Scenario) (total result.Amount) {
-	for _, node := range ready.Config.Nodes {
+// soughtNodes returns the nodes whose count a question is about.
+func soughtNodes(ready *scenario.Scenario, question Question) ([]sim.Node, error) {
+	nodes := ready.Nodes(question.SubCluster)
+	if len(nodes) == 0 {
+		return nil, fmt.Errorf("--sub-cluster: there is no %q; the scenario lists %s", question.SubCluster,
+			cmp.Or(strings.Join(ready.SubClusters(), ", "), "none"))
+	}
+	return nodes, nil
+}
+
+func totalOf(nodes []sim.Node) (total result.Amount) {
+	for _, node := range nodes {
 		total.MB, total.VCores = total.MB+node.Size.MB, total.VCores+node.Size.VCores
 	}
 	return total

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"yarnsim/sim/result"
 	"yarnsim/sim/scenario"
@@ -73,7 +74,7 @@ func (r *Runner) NewDesign(base scenario.Spec, axes []Axis, metrics []string) (*
 	goals, err := parseGoals(base.Goals())
 	for _, g := range slices.DeleteFunc(goals, func(g goal) bool { return g.relative }) {
 		design.Goals = append(design.Goals, g.text)
-		if len(metrics) == 0 && !slices.Contains(design.Metrics, g.metric) && g.metric[:1] != everyQueue[:1] {
+		if len(metrics) == 0 && !slices.Contains(design.Metrics, g.metric) && !strings.Contains(g.metric, "*") {
 			design.Metrics = append(design.Metrics, g.metric)
 		}
 	}
