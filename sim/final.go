@@ -21,9 +21,10 @@ func (r *run) final() result.Final {
 		case n.registered:
 			final.ActiveNodes++
 			largest = largest.Max(n.size)
-		case n.expiresAt > 0 && n.expiresAt <= r.now():
+		case n.spec.Name == "": // It has yet to join.
+		case n.onDuty || n.expiresAt > 0 && n.expiresAt <= r.now():
 			final.LostNodes++
-		case n.spec.Name != "":
+		default:
 			final.RemovedNodes++
 		}
 	}
@@ -71,6 +72,10 @@ func (r *run) finalQueues() []result.FinalQueue {
 		for gauge, amount := range a.amounts {
 			queues[i].Amounts[gauge] = amount.Value()
 		}
+		// The rows give these, so that an app which went on to another sub-cluster counts only there.
+		for _, gauge := range endGauges {
+			queues[i].Amounts[gauge] = 0
+		}
 		queueOf[a] = &queues[i]
 	}
 	for _, row := range r.rows {
@@ -87,6 +92,9 @@ func (r *run) finalQueues() []result.FinalQueue {
 }
 
 func countHistory(q *result.FinalQueue, row *result.App) {
+	if gauge, ended := endGauges[row.State]; ended && row.Attempts > 0 && !row.CutOff {
+		q.Amounts[gauge]++
+	}
 	q.AllContainers += int64(row.Containers)
 	q.Preempted += int64(row.Preempted)
 	q.PreemptedMBSeconds += row.PreemptedMBSeconds
