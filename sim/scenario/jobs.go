@@ -102,6 +102,12 @@ func (b *builder) openJobs() (*trace.View, error) {
 
 // Jobs reads only a scenario's trace, and shapes it. The warnings leave out what the view itself lists as skipped.
 func (l *Library) Jobs(spec Spec) (view *trace.View, warnings []string, err error) {
+	if err := spec.checkPrefixes(); err != nil {
+		return nil, nil, err
+	}
+	if names := spec.values[subClusterNames]; len(names) > 0 {
+		spec = spec.part(names[0].text)
+	}
 	b := l.newBuilder(spec)
 	if err := b.readProperties(); err != nil {
 		return nil, nil, err

@@ -134,6 +134,9 @@ func (r *Runner) summarize(ctx context.Context, ready *scenario.Scenario) (*resu
 	}
 	summary := out.Summary
 	summary.Warnings = nil
+	for i := range summary.SubClusters {
+		summary.SubClusters[i].Warnings = nil
+	}
 	return &summary, nil
 }
 
@@ -150,6 +153,7 @@ func (d *Design) tabulate(summaries []*result.Summary) (*Sweep, error) {
 		}
 		sweep.Units = append(sweep.Units, value.Unit)
 	}
+	var faults []error
 	for runs := range slices.Chunk(summaries, d.Seeds) {
 		row := SweepRow{Values: valuesAt(d.Axes, len(sweep.Rows)), Figures: make([]*float64, len(d.Metrics))}
 		for i, metric := range d.Metrics {
@@ -161,9 +165,15 @@ func (d *Design) tabulate(summaries []*result.Summary) (*Sweep, error) {
 		if len(goals) > 0 {
 			checks, err := worstOver(withoutStranding(goals, "<=0"), runs)
 			met := err == nil && allPassed(checks)
-			row.Met = &met
+			if row.Met = &met; err != nil {
+				faults = append(faults, err)
+			}
 		}
 		sweep.Rows = append(sweep.Rows, row)
+	}
+	// A goal that no variant can be held to is a slip, and not a miss.
+	if len(faults) > 0 && len(faults) == len(sweep.Rows) {
+		return nil, faults[0]
 	}
 	return sweep, nil
 }
