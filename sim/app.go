@@ -18,6 +18,8 @@ type app struct {
 	// containers is by number, with nil for those that are not live. Those of an earlier attempt have all ended.
 	containers []*container
 	master     *container
+	// leaving is set once the app has ended, which the scheduler may have yet to hear.
+	leaving bool
 	// failures counts the attempts that count towards the limit.
 	failures int
 	// mbMs and preemptedMBMs sum the memory held by ended containers, times milliseconds.
@@ -29,7 +31,15 @@ type app struct {
 	plan
 }
 
-func (r *run) submit(job *workloads.Job, row *result.App) {
+// admit makes this cluster a job's home.
+func (r *run) admit(job *workloads.Job, row *result.App) {
+	r.homed, row.SubCluster = r.homed+1, r.name
+	r.startQueueing()
+	submittedAt := r.now()
+	r.dispatch(func() { r.submit(job, row, submittedAt) })
+}
+
+func (r *run) submit(job *workloads.Job, row *result.App, submittedAt time.Duration) {
 	master, err := r.resourceOf(job.Master)
 	var queue string
 	if err == nil {
@@ -41,18 +51,20 @@ func (r *run) submit(job *workloads.Job, row *result.App) {
 		r.applyDecisions()
 	}
 	if err != nil {
-		r.closeRow(row, result.Rejected, err.Error())
+		r.homed--
+		r.world.closeRow(r.now(), row, result.Rejected, err.Error())
 		return
 	}
 	a := &app{
 		id: r.lastApp, job: job, row: row, account: r.accountAt[queue],
-		submittedAt: r.now(), startedAt: never, pulse: pulse{wakeAt: never},
+		submittedAt: submittedAt, startedAt: never, pulse: pulse{wakeAt: never},
 	}
 	if a.startPlan(job); job.Limit > 0 {
-		a.endsAt = r.now() + job.Limit
+		a.endsAt = submittedAt + job.Limit
 		r.expectActivity(a.endsAt)
 	}
-	row.Queue, row.Attempts = queue, 1
+	row.Queue, row.Attempts = queue, row.Attempts+1
+	r.expectActivity(r.now())
 	r.apps[a.id] = a
 	a.account.count(result.AppsPending, 1)
 	if job.Unmanaged {
@@ -79,6 +91,17 @@ func (a *app) stateGauge() result.Gauge {
 func (r *run) retry(a *app) {
 	r.silenceMaster(a)
 	a.master = nil
+	r.dispatch(func() { r.startAttempt(a) })
+}
+
+func (r *run) startAttempt(a *app) {
+	if a.leaving {
+		return
+	}
+	if r.down {
+		r.unrecovered = append(r.unrecovered, a)
+		return
+	}
 	err := r.scheduler.Retry(a.id)
 	r.applyDecisions()
 	if err != nil {
@@ -101,21 +124,30 @@ var endGauges = map[result.State]result.Gauge{
 
 func (r *run) endApp(a *app, state result.State, detail string) {
 	r.silenceMaster(a)
-	a.master = nil
+	a.leaving = true
+	r.dispatch(func() {
+		r.removeApp(a, state)
+		r.world.closeRow(r.now(), a.row, state, detail)
+	})
+}
+
+func (r *run) removeApp(a *app, state result.State) {
+	r.silenceMaster(a)
+	a.master, a.leaving = nil, true
+	r.homed--
 	r.scheduler.Finish(a.id)
 	r.applyDecisions()
 	delete(r.apps, a.id)
 	a.account.count(a.stateGauge(), -1)
 	a.account.count(endGauges[state], 1)
 	r.tally(a)
-	r.closeRow(a.row, state, detail)
 }
 
-// tally writes an app's use of memory into its row, with the containers that it still holds.
+// tally adds an app's use of memory to its row, with the containers that it still holds.
 func (r *run) tally(a *app) {
 	mbMs := a.mbMs
 	for c := range a.liveContainers {
 		mbMs += c.mbMsUntil(r.now())
 	}
-	a.row.MBSeconds, a.row.PreemptedMBSeconds = mbMs/1000, a.preemptedMBMs/1000
+	a.row.MBSeconds, a.row.PreemptedMBSeconds = a.row.MBSeconds+mbMs/1000, a.row.PreemptedMBSeconds+a.preemptedMBMs/1000
 }

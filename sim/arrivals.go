@@ -20,6 +20,9 @@ type arrivals struct {
 	// endings tells the jobs that wait for others how those ended. It is made when the first such job comes.
 	endings map[string]result.State
 	waiters map[string][]*arrival
+	// released holds the waiters that go on at the next whole second. Polling is set while a meeting is due then.
+	released []*arrival
+	polling  bool
 }
 
 // arrival is a job on its way to the scheduler.
@@ -30,55 +33,56 @@ type arrival struct {
 	number uint64
 }
 
-func (r *run) startArrivals(nextJob func() (*workloads.Job, error, bool)) {
-	r.nextJob, r.waiters = nextJob, map[string][]*arrival{}
-	r.readAhead()
+func (w *world) startArrivals(nextJob func() (*workloads.Job, error, bool)) {
+	w.nextJob, w.waiters = nextJob, map[string][]*arrival{}
+	w.readAhead()
 }
 
-func (r *run) readAhead() {
-	job, err, more := r.nextJob()
+func (w *world) readAhead() {
+	job, err, more := w.nextJob()
 	if !more {
-		r.exhausted = true
-		r.checkForStall()
+		w.exhausted = true
+		w.checkForStall()
 		return
 	}
 	if err == nil {
 		err = job.Validate()
 	}
-	if err == nil && job.Submit < r.lastJobAt {
+	if err == nil && job.Submit < w.lastJobAt {
 		err = fmt.Errorf("job %s is submitted before the job ahead of it; jobs must come in order", job.ID)
 	}
 	if err != nil {
-		r.err = err
+		w.err = err
 		return
 	}
-	r.lastJobAt = job.Submit
-	r.schedule(job.Submit, jobArrives, uint64(len(r.rows)), &arrival{job: job, number: uint64(len(r.rows))})
+	w.lastJobAt = job.Submit
+	w.convene(job.Submit, jobArrives, uint64(len(w.rows)), &arrival{job: job, number: uint64(len(w.rows))})
 }
 
-func (r *run) nothingLeft() bool { return r.exhausted && r.endedJobs == len(r.rows) }
+func (w *world) nothingLeft() bool { return w.exhausted && w.endedJobs == len(w.rows) }
 
-func (r *run) arrive(next *arrival) {
-	r.expectChange(r.now())
+func (w *world) arrive(next *arrival) {
+	w.expectChange(w.now())
 	if next.row == nil {
 		next.row = newRow(next.job)
-		r.rows = append(r.rows, next.row)
-		r.readAhead()
+		w.rows = append(w.rows, next.row)
+		w.readAhead()
 	}
 	for _, id := range next.job.After {
-		switch state := r.endingOf(id); state {
+		switch state := w.endingOf(id); state {
 		case "":
-			r.waiters[id] = append(r.waiters[id], next)
+			w.waiters[id] = append(w.waiters[id], next)
 			next.row.Detail = "it waits for job " + id + ", which never ends"
+			w.pollWaiters()
 			return
 		case result.Finished:
 		default:
-			r.closeRow(next.row, result.Failed, fmt.Sprintf("it waits for job %s, which ended as %s", id, state))
+			w.closeRow(w.now(), next.row, result.Failed, fmt.Sprintf("it waits for job %s, which ended as %s", id, state))
 			return
 		}
 	}
-	next.row.SubmitMs, next.row.Detail = r.now().Milliseconds(), ""
-	r.submit(next.job, next.row)
+	next.row.SubmitMs, next.row.Detail = w.now().Milliseconds(), ""
+	w.route(next.job, next.row)
 }
 
 func newRow(job *workloads.Job) *result.App {
@@ -97,27 +101,48 @@ func newRow(job *workloads.Job) *result.App {
 	return row
 }
 
-func (r *run) endingOf(id string) result.State {
-	if r.endings == nil {
-		r.endings = map[string]result.State{}
-		for _, row := range r.rows {
-			r.endings[row.ID] = row.State
+func (w *world) endingOf(id string) result.State {
+	if w.endings == nil {
+		w.endings = map[string]result.State{}
+		for _, row := range w.rows {
+			w.endings[row.ID] = row.State
 		}
 	}
-	return r.endings[id]
+	return w.endings[id]
 }
 
 // closeRow ends a job, and lets go those that waited for it.
-func (r *run) closeRow(row *result.App, state result.State, detail string) {
-	row.State, row.Detail, row.FinishMs = state, detail, r.now().Milliseconds()
-	r.endedJobs++
-	r.expectChange(r.now())
-	if r.endings == nil {
+func (w *world) closeRow(now time.Duration, row *result.App, state result.State, detail string) {
+	row.State, row.Detail, row.FinishMs = state, detail, now.Milliseconds()
+	w.endedJobs++
+	w.expectChange(now)
+	if w.endings == nil {
 		return
 	}
-	r.endings[row.ID] = state
-	for _, waiter := range r.waiters[row.ID] {
-		r.schedule(r.now(), jobArrives, waiter.number, waiter)
+	w.endings[row.ID] = state
+	for _, waiter := range w.waiters[row.ID] {
+		if w.polling {
+			w.released = append(w.released, waiter)
+		} else {
+			w.convene(now, jobArrives, waiter.number, waiter)
+		}
 	}
-	delete(r.waiters, row.ID)
+	delete(w.waiters, row.ID)
+}
+
+// pollWaiters makes sub-clusters meet each second while a job waits. When the job that it waits for ends in one, the
+// others may have run ahead, but not past that meeting.
+func (w *world) pollWaiters() {
+	if len(w.clusters) > 1 && !w.polling && len(w.waiters) > 0 {
+		w.polling = true
+		w.convene(w.now().Truncate(time.Second)+time.Second, waitersGo, 0, nil)
+	}
+}
+
+func (w *world) releaseWaiters() {
+	for _, waiter := range w.released {
+		w.convene(w.now(), jobArrives, waiter.number, waiter)
+	}
+	w.released, w.polling = nil, false
+	w.pollWaiters()
 }

@@ -13,8 +13,8 @@ func (r *run) audit() {
 	if err == nil {
 		err = r.checkContainers()
 	}
-	if err != nil && r.err == nil {
-		r.err = fmt.Errorf("%w: at %v: %w", ErrBug, r.now(), err)
+	if err != nil && r.world.err == nil {
+		r.world.err = fmt.Errorf("%w: %sat %v: %w", ErrBug, r.prefix(), r.now(), err)
 	}
 }
 

@@ -1,63 +1,106 @@
 package sim
 
 import (
-	"cmp"
 	"maps"
-	"math"
 	"slices"
-	"strings"
 
 	"yarnsim/scheduler"
 	"yarnsim/sim/result"
 	"yarnsim/workloads"
 )
 
+func (w *world) conclude() *result.Result {
+	for _, r := range w.clusters {
+		r.closeUnfinishedApps()
+	}
+	for _, row := range w.rows {
+		switch {
+		case row.State != "":
+		case w.stalled:
+			row.State = result.Stuck
+		default:
+			row.State, row.CutOff, row.Detail = result.Killed, true, cutOff
+		}
+		if home := w.indexOf(row.SubCluster); home >= 0 {
+			w.clusters[home].rows = append(w.clusters[home].rows, row)
+		}
+	}
+	if !w.clusters[0].windowOpen {
+		w.warn("the run ended at %v, within its warm-up, so nothing was measured", w.now().Round(1e6))
+	}
+	if !w.exhausted {
+		w.warn("the run ended at %v, so the jobs submitted from then on were left out", w.now())
+	}
+	var parts []*result.Result
+	for _, r := range w.clusters {
+		parts = append(parts, r.conclude())
+	}
+	out := parts[0]
+	if w.config.Federation != nil {
+		out = w.join(parts)
+	}
+	out.Warnings = w.warnings
+	return out
+}
+
 func (r *run) conclude() *result.Result {
 	if !r.windowOpen {
-		r.warn("the run ended at %v, within its warm-up, so nothing was measured", r.now().Round(1e6))
 		r.openWindow()
 	}
 	if r.closeInterval(); len(r.intervals) > 1 {
 		r.intervals = slices.DeleteFunc(r.intervals, func(i result.Interval) bool { return i.StartMs == i.EndMs && i.BusyNs == 0 })
 	}
-	r.closeUnfinished()
-	if !r.exhausted {
-		r.warn("the run ended at %v, so the jobs submitted from then on were left out", r.now())
-	}
 	if r.foreignHosts > 0 {
-		r.warn("%d wishes of tasks for a host were dropped, since the cluster has no such host", r.foreignHosts)
+		r.world.warn("%s%d wishes of tasks for a host were dropped, since the cluster has no such host", r.prefix(), r.foreignHosts)
 	}
-	out := &result.Result{Apps: make([]result.App, len(r.rows)), Timeline: result.Timeline{Intervals: r.intervals}}
-	for i, row := range r.rows {
-		out.Apps[i] = *row
-	}
+	r.warnOfLoad()
+	out := &result.Result{Apps: copyRows(r.rows), Timeline: result.Timeline{Intervals: r.intervals}}
 	for _, a := range r.accounts {
 		out.Timeline.Queues = append(out.Timeline.Queues, a.path)
 	}
-	out.Summary, out.Final = r.summarize(out), r.final()
+	r.summarize(out)
+	out.Final = r.final()
 	return out
 }
 
-// closeUnfinished gives a state to the jobs that the run leaves behind.
-func (r *run) closeUnfinished() {
-	const cutOff = "still in the cluster when the run ended"
+func copyRows(rows []*result.App) []result.App {
+	copies := make([]result.App, len(rows))
+	for i, row := range rows {
+		copies[i] = *row
+	}
+	return copies
+}
+
+// warnOfLoad looks at each minute and at the whole window, since a peak holds work up whatever the mean is.
+func (r *run) warnOfLoad() {
+	const worrying, minuteMs = 0.7, 60_000
+	if r.Backpressure || r.Stopwatch != nil {
+		return
+	}
+	mean := ratio(float64(r.meter.busy.Value()), float64(r.now()-min(r.Warmup, r.now())))
+	worst, busyNs, fromMs := mean, int64(0), r.intervals[0].StartMs
+	for _, interval := range r.intervals {
+		if busyNs += interval.BusyNs; interval.EndMs-fromMs >= minuteMs {
+			worst, busyNs, fromMs = max(worst, float64(busyNs)/1e6/float64(interval.EndMs-fromMs)), 0, interval.EndMs
+		}
+	}
+	if worst > worrying {
+		r.world.warn("%sthe scheduler's modelled load reaches %.0f%%, with a mean of %.0f%%, so a real one would hold work up; "+
+			"--backpressure shows by how much", r.prefix(), 100*worst, 100*mean)
+	}
+}
+
+const cutOff = "still in the cluster when the run ended"
+
+func (r *run) closeUnfinishedApps() {
 	for _, id := range slices.Sorted(maps.Keys(r.apps)) {
 		a := r.apps[id]
 		r.tally(a)
-		if r.stalled && (!a.onlyServes() || a.hasEndingTask()) {
+		if r.world.stalled && (!a.onlyServes() || a.hasEndingTask()) {
 			a.row.State = result.Stuck
 			a.row.WaitReason, a.row.Detail = r.whyStuck(a)
 		} else {
 			a.row.State, a.row.CutOff, a.row.Detail = result.Killed, true, cutOff
-		}
-	}
-	for _, row := range r.rows {
-		switch {
-		case row.State != "":
-		case r.stalled:
-			row.State = result.Stuck
-		default:
-			row.State, row.CutOff, row.Detail = result.Killed, true, cutOff
 		}
 	}
 }
@@ -77,7 +120,10 @@ func (a *app) onlyServes() bool {
 }
 
 func (r *run) whyStuck(a *app) (reason, detail string) {
-	if a.lostAt > r.changedAt && a.lostAt+r.longestAhead+2*r.patience() > r.now() && r.activeUntil+r.patience() > r.now() {
+	if r.down {
+		return scheduler.NoNodes.String(), "its home, sub-cluster " + r.name + ", is down and does not return"
+	}
+	if w := r.world; a.lostAt > w.changedAt && a.lostAt+w.longestAhead+2*w.patience() > r.now() && w.activeUntil+w.patience() > r.now() {
 		return "", "it loses its containers again and again, to preemption or with their nodes"
 	}
 	if explainer, able := r.scheduler.(scheduler.Explainer); able {
@@ -86,71 +132,4 @@ func (r *run) whyStuck(a *app) (reason, detail string) {
 		}
 	}
 	return "", "it can never get the containers that it needs"
-}
-
-func amountOf(resource scheduler.Resource) result.Amount {
-	return result.Amount{MB: resource.MB, VCores: resource.VCores}
-}
-
-// ratio is 0 of nothing.
-func ratio(part, whole float64) float64 {
-	if whole == 0 {
-		return 0
-	}
-	return part / whole
-}
-
-// fraction keeps six decimals, which is all that a reader or a gate needs.
-func fraction(part, whole float64) float64 { return math.Round(ratio(part, whole)*1e6) / 1e6 }
-
-func (r *run) summarize(out *result.Result) result.Summary {
-	root, start := r.accounts[0], min(r.Warmup, r.now())
-	summary := result.Summary{
-		Version: result.Version, Scheduler: r.traits.Name, Timing: "model", Seed: r.Seed,
-		Nodes: r.initialNodes, Cluster: amountOf(r.initialSize),
-		MinimumAllocation: amountOf(r.traits.MinimumAllocation), MaximumAllocation: amountOf(r.traits.MaximumAllocation),
-		StartMs: start.Milliseconds(), EndMs: r.now().Milliseconds(),
-		Utilization:      fraction(root.amounts[result.AllocatedMB].Area(), r.clusterMB.Area()),
-		VCoreUtilization: fraction(root.amounts[result.AllocatedVCores].Area(), r.clusterVCores.Area()),
-		TaskUtilization:  fraction(r.taskMB.Area(), r.clusterMB.Area()),
-		SchedulerBusy:    fraction(float64(r.meter.busy.Value()), float64(r.now()-start)),
-		Warnings:         r.warnings,
-	}
-	if r.Stopwatch != nil {
-		summary.Timing = "host"
-	}
-	for _, op := range scheduler.Ops() {
-		summary.Ops = append(summary.Ops, result.Op{Name: op.String(), Duration: distributionOfRate(r.meter.rates[op], 1000)})
-	}
-	tallies := r.tallyApps(out.Apps)
-	summary.MakespanMs = max(tallies[root].lastEndMs-tallies[root].firstSubmitMs, 0)
-	for i, a := range r.accounts {
-		queue, seconds := tallies[a].queue(), (r.now() - start).Seconds()
-		queue.Path, queue.Leaf, queue.Fairness = a.path, a.leaf, fairness(out.Timeline.Intervals, i)
-		queue.UsedCapacity = fraction(a.usedCapacity.Area(), seconds)
-		queue.AbsoluteUsedCapacity = fraction(a.absoluteUsedCapacity.Area(), seconds)
-		queue.ContainerWait = distributionOfRate(a.containerWaitMs, 1)
-		summary.Queues = append(summary.Queues, queue)
-	}
-	// Comparing part by part keeps each parent just above its children, whatever characters names have.
-	slices.SortFunc(summary.Queues, func(a, b result.Queue) int {
-		return slices.CompareFunc(strings.Split(a.Path, "."), strings.Split(b.Path, "."), cmp.Compare)
-	})
-	return summary
-}
-
-// fairness is read from the timeline's samples. It is 1 for a queue that was never due anything.
-func fairness(intervals []result.Interval, queue int) float64 {
-	var held, due float64
-	for _, interval := range intervals {
-		if queue < len(interval.Queues) {
-			gauges := interval.Queues[queue]
-			owed := min(gauges[result.FairShareMB], gauges[result.AllocatedMB]+gauges[result.PendingMB])
-			held, due = held+min(gauges[result.AllocatedMB], owed), due+owed
-		}
-	}
-	if due == 0 {
-		return 1
-	}
-	return fraction(held, due)
 }

@@ -3,7 +3,10 @@
 package sim
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
+	"slices"
 	"time"
 
 	"yarnsim/clock"
@@ -135,6 +138,53 @@ var ErrBug = errors.New("internal error")
 // endOfTime bounds a run well inside what a time.Duration holds.
 const endOfTime = 200 * 365 * 24 * time.Hour
 
+func (c *Config) until() time.Duration {
+	if c.Until == 0 {
+		return never
+	}
+	return c.Until
+}
+
+// clusters returns a whole configuration for each sub-cluster, or for the one cluster under the name "".
+func (c Config) clusters() ([]SubCluster, error) {
+	if c.Federation == nil {
+		whole, err := c.withDefaults()
+		return []SubCluster{{Config: whole}}, cmp.Or(err, checkEvents(c.Events, nil))
+	}
+	if len(c.Federation.SubClusters) == 0 || c.Federation.Router == nil || c.Federation.ReportInterval < 0 {
+		return nil, errors.New("a federation needs a sub-cluster, a router, and a report interval that is not negative")
+	}
+	var all []SubCluster
+	var names []string
+	for _, sub := range c.Federation.SubClusters {
+		if sub.Name == "" || slices.Contains(names, sub.Name) {
+			return nil, errors.New("each sub-cluster needs a name of its own")
+		}
+		own := sub.Config
+		own.Jobs, own.Seed, own.Warmup, own.Until, own.LastSubmission = c.Jobs, c.Seed, c.Warmup, c.Until, c.LastSubmission
+		own.Stopwatch, own.Backpressure, own.NoShortcuts, own.Audit = c.Stopwatch, c.Backpressure, c.NoShortcuts, c.Audit
+		own, err := own.withDefaults()
+		if err = cmp.Or(err, checkEvents(own.Events, nil)); err != nil {
+			return nil, fmt.Errorf("sub-cluster %s: %w", sub.Name, err)
+		}
+		all, names = append(all, SubCluster{sub.Name, own}), append(names, sub.Name)
+	}
+	return all, checkEvents(c.Events, names)
+}
+
+// checkEvents takes the names of sub-clusters for the events of a federation, and nil for those of one cluster.
+func checkEvents(events []Event, subClusters []string) error {
+	for _, event := range events {
+		switch {
+		case event.Action >= StopSubCluster && !slices.Contains(subClusters, event.SubCluster):
+			return fmt.Errorf("an event names sub-cluster %q, and there is none of that name", event.SubCluster)
+		case event.Action <= Reload && subClusters != nil:
+			return errors.New("an event about nodes or a reload belongs to one sub-cluster, and not to the federation")
+		}
+	}
+	return nil
+}
+
 func (c Config) withDefaults() (Config, error) {
 	orDefault := func(d *time.Duration, fallback time.Duration) {
 		if *d == 0 {
@@ -153,6 +203,8 @@ func (c Config) withDefaults() (Config, error) {
 	switch {
 	case c.Scheduler == nil || c.Jobs == nil:
 		return c, errors.New("a run needs a scheduler and jobs")
+	case c.Backpressure && c.Stopwatch != nil:
+		return c, errors.New("backpressure needs modelled time, and not the host's")
 	case min(c.NodeInterval, c.MasterInterval) < time.Millisecond || max(c.NodeInterval, c.MasterInterval) > 24*time.Hour:
 		return c, errors.New("a heartbeat interval must be from 1 ms to 24 h")
 	case c.Warmup < 0 || c.Until < 0 || c.NodeExpiry < 0 || c.MaxAttempts < 0 || c.Crashes.Repair < 0:

@@ -72,12 +72,15 @@ func (r *run) containerAllocated(placed *scheduler.Placement) {
 	c.node.slot.changeFree(c.size, -1)
 	r.refreshUsage(a.account)
 	r.expectActivity(r.now())
+	if r.servedSince != never {
+		r.noteRoomFound(a, placed.Key)
+	}
 	if !placed.Master {
 		r.wake(a, r.now())
 		return
 	}
 	a.master = c
-	if c.node.up {
+	if c.node.up && !a.leaving {
 		r.report(&c.node.launched, c)
 		r.startMaster(a)
 	}
@@ -91,7 +94,7 @@ func (r *run) containerEnded(c *container, cause scheduler.Cause) {
 	r.stopTask(c)
 	r.refreshUsage(a.account)
 	if r.expectActivity(r.now()); c.completed {
-		r.expectChange(r.now())
+		r.world.expectChange(r.now())
 	} else {
 		a.lostAt = r.now()
 	}

@@ -23,10 +23,10 @@ func (r *run) startCrashes() {
 	if r.Crashes.MeanUptime <= 0 {
 		return
 	}
-	r.longestAbsence = max(r.longestAbsence, r.Crashes.Repair)
+	r.world.longestAbsence = max(r.world.longestAbsence, r.Crashes.Repair)
 	for i := range r.slots {
 		n := r.slots[i].node
-		r.planCrash(&breakdowns{n, clock.Stream(r.Seed, "crashes", n.name)})
+		r.planCrash(&breakdowns{n, clock.Stream(r.Seed, "crashes"+r.streams, n.name)})
 	}
 }
 
@@ -45,10 +45,12 @@ func (r *run) breakOrRepair(b *breakdowns) {
 		r.schedule(r.now()+r.Crashes.Repair, nodeBreaks, uint64(n.number), b)
 		return
 	}
-	if n.onDuty && !n.up {
-		r.addNode(n.spec)
-		r.nodesChanged()
-		r.triggerUpdate()
-	}
+	r.dispatch(func() {
+		if n.onDuty && !n.up && !n.broken && !r.down {
+			r.addNode(n.spec)
+			r.nodesChanged()
+			r.triggerUpdate()
+		}
+	})
 	r.planCrash(b)
 }

@@ -8,19 +8,23 @@ import (
 )
 
 func (r *run) carryOut(event *Event) {
-	var err error
 	switch event.Action {
-	case AddNodes, RemoveNodes, CrashNodes, ResizeNodes:
-		err = r.changeNodes(event)
+	case CrashNodes:
+		r.warnOf(event, r.changeNodes(event))
+	case AddNodes, RemoveNodes, ResizeNodes:
+		r.dispatch(func() { r.warnOf(event, r.changeNodes(event)) })
 	case Reload:
-		err = r.scheduler.Reload(event.Config)
+		r.warnOf(event, r.scheduler.Reload(event.Config))
 		r.applyDecisions()
 		r.syncQueues()
 	default:
-		err = r.changeApp(event)
+		r.dispatch(func() { r.warnOf(event, r.changeApp(event)) })
 	}
+}
+
+func (r *run) warnOf(event *Event, err error) {
 	if err != nil && event.Source != "" {
-		r.warn("%s: at %v: %v", event.Source, event.At, err)
+		r.world.warn("%s: at %v: %v", event.Source, event.At, err)
 	}
 }
 
@@ -31,13 +35,16 @@ func (r *run) changeNodes(event *Event) (err error) {
 			n.onDuty = event.Action == AddNodes
 		}
 		switch {
-		case event.Action == AddNodes && n.broken:
+		case event.Action == AddNodes && (n.broken || r.down):
 			n.spec = spec
 		case event.Action == AddNodes && n.up:
 			err = fmt.Errorf("node %s is in the cluster already", spec.Name)
 		case event.Action == AddNodes:
 			r.addNode(spec)
 			r.triggerUpdate()
+		case n != nil && r.down && event.Action == ResizeNodes:
+			n.spec.Size = spec.Size
+		case n != nil && r.down:
 		case n == nil || !n.registered || event.Action == CrashNodes && !n.up:
 			err = fmt.Errorf("node %s is not in the cluster then", spec.Name)
 		case event.Action == RemoveNodes:
@@ -56,7 +63,7 @@ func (r *run) changeNodes(event *Event) (err error) {
 func (r *run) changeApp(event *Event) error {
 	var a *app
 	for _, candidate := range r.apps {
-		if candidate.job.ID == event.Job && (a == nil || candidate.id < a.id) {
+		if candidate.job.ID == event.Job && !candidate.leaving && (a == nil || candidate.id < a.id) {
 			a = candidate
 		}
 	}

@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"slices"
 	"time"
 
 	"yarnsim/scheduler"
@@ -46,7 +47,7 @@ type ring struct {
 // beatBefore skips heartbeats until one matters, makes it, and returns true. It returns false if none before
 // limit does.
 func (r *run) beatBefore(limit time.Duration) bool {
-	if len(r.slots) == 0 || r.roundStart+r.slots[r.cursor].phase >= limit {
+	if r.nextBeatBefore(limit) >= limit {
 		return false
 	}
 	var leastMB, leastVCores int64 = -scheduler.Unlimited, -scheduler.Unlimited
@@ -63,18 +64,35 @@ func (r *run) beatBefore(limit time.Duration) bool {
 			r.accountSkippedBeats(skipped)
 			return false
 		}
-		if r.cursor++; r.cursor == len(r.slots) {
-			r.cursor, r.roundStart = 0, r.roundStart+r.NodeInterval
-		}
-		if r.matters(next) {
+		if r.moveCursor(); r.matters(next) {
 			r.accountSkippedBeats(skipped)
 			r.advance(at, rankOf(afterEvents, 0))
-			r.beat(next.node)
+			next.node.send()
+			r.deliver(next.node)
 			return true
 		}
 		if next.flags&nodeUp != 0 {
 			skipped[next.flags&nodeReserved]++
 		}
+	}
+}
+
+// nextBeatBefore returns the time of the cursor's slot. While the sub-cluster is down, it first passes over the whole
+// rounds before limit.
+func (r *run) nextBeatBefore(limit time.Duration) time.Duration {
+	if len(r.slots) == 0 {
+		return never
+	}
+	phase := r.slots[r.cursor].phase
+	if r.down {
+		r.roundStart += max(limit-r.roundStart-phase, 0) / r.NodeInterval * r.NodeInterval
+	}
+	return r.roundStart + phase
+}
+
+func (r *run) moveCursor() {
+	if r.cursor++; r.cursor == len(r.slots) {
+		r.cursor, r.roundStart = 0, r.roundStart+r.NodeInterval
 	}
 }
 
@@ -126,21 +144,26 @@ func (r *run) skipBeatRounds(until time.Duration) bool {
 	return true
 }
 
-func (r *run) beat(n *node) {
+// send is the node's side of a heartbeat.
+func (n *node) send() {
+	n.sentLaunched, n.sentDone = len(n.launched), len(n.done)
+	n.done, n.stopping = append(n.done, n.stopping...), nil
+}
+
+// deliver is the scheduler's side.
+func (r *run) deliver(n *node) {
 	r.launchedIDs, r.doneIDs = r.launchedIDs[:0], r.doneIDs[:0]
-	for _, c := range n.launched {
+	for _, c := range n.launched[:n.sentLaunched] {
 		if !c.ended {
 			c.reportedLaunch = true
 			r.launchedIDs = append(r.launchedIDs, c.id)
 		}
 	}
-	for _, c := range n.done {
+	for _, c := range n.done[:n.sentDone] {
 		r.doneIDs = append(r.doneIDs, c.id)
 	}
-	clear(n.launched)
-	clear(n.done)
-	n.launched, n.done, n.stopping = n.launched[:0], append(n.done[:0], n.stopping...), nil
-	if len(n.done) == 0 {
+	n.launched, n.done = slices.Delete(n.launched, 0, n.sentLaunched), slices.Delete(n.done, 0, n.sentDone)
+	if n.sentLaunched, n.sentDone = 0, 0; len(n.launched)+len(n.done)+len(n.stopping) == 0 {
 		n.slot.flags &^= nodeHasNews
 	}
 	r.scheduler.Heartbeat(n.id, r.launchedIDs, r.doneIDs)

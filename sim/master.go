@@ -27,7 +27,9 @@ func (r *run) startMaster(a *app) {
 	if a.startedAt == never {
 		a.account.count(result.AppsPending, -1)
 		a.account.count(result.AppsRunning, 1)
-		a.startedAt, a.row.StartMs = r.now(), r.now().Milliseconds()
+		if a.startedAt = r.now(); a.row.StartMs == result.Never {
+			a.row.StartMs = r.now().Milliseconds()
+		}
 	}
 	a.beating, a.nextBeat = true, r.now()+max(a.job.Startup, time.Millisecond)
 	if a.job.Pacing == workloads.SLS {
@@ -125,6 +127,9 @@ func (r *run) allocate(a *app, late bool) error {
 	r.asks = a.appendChangedAsks(r.asks[:0])
 	if len(r.asks) > 0 {
 		r.expectActivity(r.now())
+	}
+	if len(a.unused) > 0 {
+		r.overtake()
 	}
 	reply, err := r.scheduler.Allocate(a.id, scheduler.Request{Asks: r.asks, Release: a.unused})
 	a.unused = a.unused[:0]

@@ -17,9 +17,14 @@ type meter struct {
 	// costs and rates are by operation.
 	costs []Cost
 	rates []*metrics.Rate
-	busy  *metrics.Counter
-	began []time.Duration
+	// held is the time for which operations have held the scheduler, and busy its part in the measured window.
+	held time.Duration
+	busy *metrics.Counter
+	open []openOp
 }
+
+// openOp is an operation that has begun. Inner is the time of those that have ended inside it.
+type openOp struct{ began, inner time.Duration }
 
 func newMeter(config *Config, registry *metrics.Registry) *meter {
 	m := &meter{stopwatch: config.Stopwatch, busy: must(registry.Counter("scheduler_busy_ns"))}
@@ -41,20 +46,30 @@ func must[M any](metric M, err error) M {
 	return metric
 }
 
-func (m *meter) Begin() { m.began = append(m.began, m.stopwatch.Now()) }
+func (m *meter) Begin() { m.open = append(m.open, openOp{began: m.stopwatch.Now()}) }
 
-func (m *meter) Abandon() { m.began = m.began[:len(m.began)-1] }
+func (m *meter) Abandon() { m.open = m.open[:len(m.open)-1] }
 
 func (m *meter) End(op scheduler.Op, work scheduler.Work) {
 	if m.modelled != nil {
 		m.modelled.Advance(m.costs[op].Of(work))
 	}
-	elapsed := int64(m.stopwatch.Now() - m.began[len(m.began)-1])
+	ended := m.open[len(m.open)-1]
+	elapsed := m.stopwatch.Now() - ended.began
 	m.Abandon()
-	m.rates[op].Add(elapsed, 1)
-	if len(m.began) == 0 {
-		m.busy.Add(elapsed)
+	switch m.rates[op].Add(int64(elapsed), 1); {
+	case len(m.open) > 0:
+		m.open[len(m.open)-1].inner += elapsed
+	case op == scheduler.Allocate:
+		m.hold(ended.inner) // It runs on a thread of the RPC server, and takes the scheduler's lock only to release.
+	default:
+		m.hold(elapsed)
 	}
+}
+
+func (m *meter) hold(d time.Duration) {
+	m.held += d
+	m.busy.Add(int64(d))
 }
 
 // skipped accounts for calls that were not made, as if each had been. Inner is the time of what they contain.
@@ -62,6 +77,8 @@ func (m *meter) End(op scheduler.Op, work scheduler.Work) {
 func (m *meter) skipped(op scheduler.Op, work scheduler.Work, inner time.Duration, times int64) time.Duration {
 	own := m.costs[op].Of(work)
 	m.rates[op].Add(int64(own+inner), times)
-	m.busy.Add(int64(own) * times)
+	if op != scheduler.Allocate {
+		m.hold(own * time.Duration(times))
+	}
 	return own + inner
 }

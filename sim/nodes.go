@@ -21,15 +21,19 @@ type node struct {
 	number int
 	slot   *slot
 
-	// A node that is registered and not up has crashed, and awaits expiresAt.
-	registered, up bool
-	expiresAt      time.Duration
+	// A node that is registered and not up has crashed, and awaits expiresAt. Then it is lost, until it joins again.
+	registered, up, lost bool
+	expiresAt            time.Duration
 	// A node is up while events have it on duty, and no random crash has it broken. Spec is how it last joined.
 	onDuty, broken bool
 	spec           Node
 
 	// launched and done are for its next report. Stopping holds kills that it has yet to be told of.
 	launched, done, stopping []*container
+	// sentLaunched and sentDone count those that it has reported, and that the scheduler has yet to read.
+	sentLaunched, sentDone int
+	// queued is set while its heartbeat waits for the scheduler.
+	queued bool
 }
 
 // cluster is every node that the run will ever have.
@@ -106,7 +110,7 @@ func (r *run) enrol(specs []Node) error {
 	if len(fresh) == 0 {
 		return nil
 	}
-	random := clock.Stream(r.Seed, "heartbeat phases", fresh[0].name)
+	random := clock.Stream(r.Seed, "heartbeat phases"+r.streams, fresh[0].name)
 	gap := max(r.NodeInterval/time.Duration(len(fresh)), 1)
 	for place, i := range random.Perm(len(fresh)) {
 		offset := time.Duration(random.Int64N(int64(gap)))
@@ -124,7 +128,7 @@ func (r *run) addNode(spec Node) {
 	n.rack, n.label = cmp.Or(spec.Rack, n.rack), spec.Label
 	n.id = r.scheduler.AddNode(scheduler.Node{Name: n.name, Rack: n.rack, Size: n.size, Label: n.label})
 	r.nodeByID = append(r.nodeByID, n)
-	n.registered, n.up, n.onDuty, n.spec = true, true, true, spec
+	n.registered, n.up, n.onDuty, n.lost, n.spec = true, true, true, false, spec
 	*n.slot = slot{phase: n.slot.phase, freeMB: n.size.MB, freeVCores: n.size.VCores, flags: nodeUp, id: n.id, node: n}
 	r.registered, r.total = r.registered+1, r.total.Add(n.size)
 	r.applyDecisions()
@@ -136,6 +140,11 @@ func (r *run) removeNode(n *node) {
 	r.scheduler.RemoveNode(n.id)
 	r.applyDecisions()
 	n.launched, n.done, n.stopping, n.slot.flags = nil, nil, nil, 0
+	n.sentLaunched, n.sentDone = 0, 0
+}
+
+func (c *cluster) nodesInOrder() []*node {
+	return slices.SortedFunc(maps.Values(c.nodeNamed), func(a, b *node) int { return cmp.Compare(a.number, b.number) })
 }
 
 func (r *run) resizeNode(n *node, size workloads.Size) {
@@ -167,11 +176,15 @@ func (r *run) crashNode(n *node) {
 }
 
 func (r *run) expire(n *node) {
-	if n.registered && !n.up && n.expiresAt == r.now() {
-		r.removeNode(n)
-		r.nodesChanged()
-		r.triggerUpdate()
-	}
+	dueAt := r.now()
+	r.dispatch(func() {
+		if n.registered && !n.up && n.expiresAt == dueAt {
+			r.removeNode(n)
+			n.lost = true
+			r.nodesChanged()
+			r.triggerUpdate()
+		}
+	})
 }
 
 func (r *run) nodesChanged() {

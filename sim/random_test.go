@@ -31,6 +31,10 @@ type dice struct {
 	gpus bool
 }
 
+func newDice(seed int, subject string) dice {
+	return dice{Rand: clock.Stream(uint64(seed), "test", subject)}
+}
+
 func pick[T any](d dice, choices ...T) T { return choices[d.IntN(len(choices))] }
 
 func (d dice) maybe(percent int, text string) string {
@@ -122,7 +126,7 @@ func (d dice) job(number int, submit time.Duration, nodes []sim.Node) *workloads
 }
 
 func randomScenario(seed int) sim.Config {
-	d := dice{Rand: clock.Stream(uint64(seed), "test", "scenario")}
+	d := newDice(seed, "scenario")
 	d.gpus = d.IntN(6) == 0
 	policy, settings := pick(d, "fair", "drf"), d.settings()
 	config := sim.Config{

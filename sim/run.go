@@ -1,18 +1,13 @@
 package sim
 
 import (
-	"context"
-	"fmt"
-	"iter"
 	"math"
-	"slices"
 	"time"
 
 	"yarnsim/clock"
 	"yarnsim/scheduler"
 	"yarnsim/sim/metrics"
 	"yarnsim/sim/result"
-	"yarnsim/workloads"
 )
 
 const never = time.Duration(math.MaxInt64)
@@ -28,6 +23,8 @@ const (
 	plannedEvent
 	nodeExpires
 	nodeBreaks
+	routerPolls
+	waitersGo
 	jobArrives
 	taskEnds
 	masterBeats
@@ -36,17 +33,25 @@ const (
 	afterEvents
 )
 
-func rankOf(kind eventKind, subject uint64) uint64 { return uint64(kind)<<56 | subject }
+const subjectBits = 56
 
-// run is the state of one simulation.
+func rankOf(kind eventKind, subject uint64) uint64 { return uint64(kind)<<subjectBits | subject }
+
+func subjectOf(rank uint64) uint64 { return rank & (1<<subjectBits - 1) }
+
+// run is the state of one cluster, or of one sub-cluster of a federation.
 type run struct {
 	Config
+	world *world
+	// name is "" for a plain cluster. Streams keeps its random draws apart from those of other sub-clusters.
+	name, streams string
+	down          bool
+
 	clock clock.Fake
 	// rank is the highest that has been reached at the present instant.
-	rank   uint64
-	events clock.Queue[any]
-	ended  bool
-	err    error
+	rank    uint64
+	events  clock.Queue[any]
+	waitsAt *meeting
 
 	scheduler scheduler.Scheduler
 	traits    scheduler.Traits
@@ -54,56 +59,30 @@ type run struct {
 	shortcuts scheduler.Shortcuts
 	timers    []timer
 	killsAt   time.Duration
+	backlog
 
 	cluster
-	arrivals
-	watchdog
-	apps       map[scheduler.AppID]*app
+	apps map[scheduler.AppID]*app
+	// homed also counts the apps whose submission is still queued.
+	homed      int
 	lastApp    scheduler.AppID
 	containers uint64
 	asks       []scheduler.Ask
-	// lostMasters holds the apps that need a new attempt once the present decisions have been read.
-	lostMasters []*app
+	// lostMasters holds the apps that need a new attempt once the present decisions have been read, and
+	// unrecovered those that need one when the sub-cluster returns.
+	lostMasters, unrecovered []*app
 
 	registry *metrics.Registry
 	meter    *meter
 	books
 	timeline
-	warnings     []string
 	foreignHosts int64
+	// rows is filled at the end, with the apps whose last home this was.
+	rows []*result.App
 }
 
-// Run simulates until every app has ended, none can proceed, or Config.Until comes.
-func Run(ctx context.Context, config Config) (*result.Result, error) {
-	config, err := config.withDefaults()
-	if err != nil {
-		return nil, err
-	}
-	r := &run{Config: config, apps: map[scheduler.AppID]*app{}, killsAt: never}
-	nextJob, stop := iter.Pull2(config.Jobs)
-	defer stop()
-	if err := r.start(nextJob); err != nil {
-		return nil, err
-	}
-	const stepsBetweenReports = 1 << 14
-	for step := 0; !r.ended && r.err == nil; step++ {
-		if step%stepsBetweenReports == 0 {
-			if r.err = ctx.Err(); r.Progress != nil {
-				r.Progress(r.endedJobs)
-			}
-		}
-		r.step()
-	}
-	if r.err == nil {
-		r.audit()
-	}
-	if r.err != nil {
-		return nil, r.err
-	}
-	return r.conclude(), nil
-}
-
-func (r *run) start(nextJob func() (*workloads.Job, error, bool)) (err error) {
+func (r *run) start() (err error) {
+	r.apps, r.killsAt = map[scheduler.AppID]*app{}, never
 	r.registry = metrics.NewRegistry(&r.clock)
 	r.meter = newMeter(&r.Config, r.registry)
 	if r.scheduler, err = r.Scheduler(r.SchedulerConfig, &r.clock, r.meter); err != nil {
@@ -115,26 +94,25 @@ func (r *run) start(nextJob func() (*workloads.Job, error, bool)) (err error) {
 	}
 	r.startTimers()
 	r.openBooks()
+	r.openBacklog()
 	if err := r.buildCluster(); err != nil {
 		return err
 	}
 	for i := range r.Events {
 		r.schedule(r.Events[i].At, plannedEvent, uint64(i), &r.Events[i])
-		r.expectChange(r.Events[i].At)
-		r.longestAbsence = max(r.longestAbsence, r.Events[i].Every)
+		r.world.expectEvent(&r.Events[i])
 	}
 	r.startCrashes()
 	r.schedule(r.Warmup, windowOpens, 0, nil)
-	r.schedule(min(endOfTime, r.until()), windowCloses, 0, nil)
-	r.startArrivals(nextJob)
-	return r.err
+	return nil
 }
 
-func (r *run) until() time.Duration {
-	if r.Until == 0 {
-		return never
+// prefix names a sub-cluster in a message.
+func (r *run) prefix() string {
+	if r.name == "" {
+		return ""
 	}
-	return r.Until
+	return "sub-cluster " + r.name + ": "
 }
 
 func (r *run) now() time.Duration { return r.clock.Now() }
@@ -151,7 +129,7 @@ func (r *run) advance(to time.Duration, rank uint64) {
 	r.rank = max(r.rank, rank)
 }
 
-// step does the next thing that is not skipped: a node's heartbeat, a timer's round or an event.
+// step does the next thing that is not skipped: a node's heartbeat, a queued call, a timer's round or an event.
 func (r *run) step() {
 	eventAt, _ := r.events.Next() // The end of the window is always scheduled.
 	timer := r.nextTimer()
@@ -160,7 +138,8 @@ func (r *run) step() {
 		limit = min(limit, timer.next)
 	}
 	switch {
-	case r.beatBefore(limit):
+	case r.queueing && r.serveBefore(limit):
+	case !r.queueing && r.beatBefore(limit):
 	case limit < eventAt:
 		r.advance(limit, rankOf(afterEvents, 0))
 		r.runTimer(timer)
@@ -169,7 +148,10 @@ func (r *run) step() {
 		r.advance(at, rank)
 		r.handle(rank, about)
 	}
-	r.ended = r.ended || r.nothingLeft()
+	if r.queueing {
+		r.occupy()
+		r.queueing = r.homed > 0 || len(r.queued) > 0
+	}
 }
 
 func (r *run) handle(rank uint64, about any) {
@@ -178,6 +160,8 @@ func (r *run) handle(rank uint64, about any) {
 		r.endTask(subject)
 	case *app:
 		r.masterBeat(subject)
+	case *meeting:
+		r.waitsAt = subject
 	case *node:
 		r.expire(subject)
 	case *Event:
@@ -186,10 +170,8 @@ func (r *run) handle(rank uint64, about any) {
 		}
 	case *breakdowns:
 		r.breakOrRepair(subject)
-	case *arrival:
-		r.arrive(subject)
 	default:
-		r.handleOwn(eventKind(rank >> 56))
+		r.handleOwn(eventKind(rank >> subjectBits))
 	}
 }
 
@@ -197,17 +179,13 @@ func (r *run) handleOwn(kind eventKind) {
 	switch kind {
 	case windowOpens:
 		r.openWindow()
-	case windowCloses:
-		r.ended = true
 	case killsDue:
 		r.killsAt = never
 		r.scheduler.KillDue()
 		r.applyDecisions()
 		r.scheduleKills()
-	case sampleDue:
-		r.sample()
 	default:
-		r.checkForStall()
+		r.sample()
 	}
 }
 
@@ -215,15 +193,5 @@ func (r *run) scheduleKills() {
 	if at, some := r.scheduler.NextKill(); some && r.killsAt == never {
 		r.killsAt = at
 		r.schedule(at, killsDue, 0, nil)
-	}
-}
-
-func (r *run) warn(format string, args ...any) {
-	const most = 100
-	switch message := fmt.Sprintf(format, args...); {
-	case len(r.warnings) < most && !slices.Contains(r.warnings, message):
-		r.warnings = append(r.warnings, message)
-	case len(r.warnings) == most:
-		r.warnings = append(r.warnings, fmt.Sprintf("further warnings, after the first %d, are left out", most))
 	}
 }

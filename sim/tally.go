@@ -19,25 +19,25 @@ type tally struct {
 	pairedWaits, pairedRuntimes [2][]float64
 }
 
-func (r *run) tallyApps(rows []result.App) map[*account]*tally {
+func (b *books) tallyApps(rows []result.App, fromMs, endMs int64) map[*account]*tally {
 	tallies := map[*account]*tally{}
-	for _, a := range r.accounts {
+	for _, a := range b.accounts {
 		tallies[a] = &tally{firstSubmitMs: math.MaxInt64}
 	}
 	for i := range rows {
 		row := &rows[i]
-		if row.SubmitMs < r.Warmup.Milliseconds() {
+		if row.SubmitMs < fromMs {
 			continue
 		}
 		// An app that was never accepted counts in the queue that it asked for, if there is one.
-		a := r.accounts[0]
+		a := b.accounts[0]
 		for _, path := range []string{"root." + row.Queue, row.Queue} {
-			if named := r.accountAt[path]; named != nil {
+			if named := b.accountAt[path]; named != nil {
 				a = named
 			}
 		}
 		for ; a != nil; a = a.parent {
-			tallies[a].add(row, r.now().Milliseconds())
+			tallies[a].add(row, endMs)
 		}
 	}
 	return tallies

@@ -33,6 +33,7 @@ func (r *run) countAllIdleBeats() {
 func (r *run) openWindow() {
 	r.countAllIdleBeats()
 	r.registry.Restart()
+	r.restartBacklogFigures()
 	r.windowOpen, r.intervalLength, r.sampledAt = true, time.Second, r.now()
 	for r.intervalLength*maxIntervals <= min(r.LastSubmission, r.until())-r.now() {
 		r.intervalLength *= 2
@@ -57,7 +58,9 @@ func (r *run) closeInterval() {
 	interval := result.Interval{
 		StartMs: r.sampledAt.Milliseconds(), EndMs: r.now().Milliseconds(), Nodes: r.registered, Cluster: amountOf(r.total),
 		Ops: make([]result.OpInterval, len(r.meter.rates)), BusyNs: r.meter.busy.Value() - r.busyBefore,
+		SchedulerQueue: r.longestQueue.interval, DispatcherQueue: r.mostAtOnce.interval,
 	}
+	r.longestQueue.interval, r.mostAtOnce.interval = r.length.Value(), 0
 	for _, a := range r.accounts {
 		values := make([]float64, 0, result.AbsoluteUsedCapacity+1)
 		for _, gauge := range a.amounts {
@@ -70,8 +73,11 @@ func (r *run) closeInterval() {
 		if sample.Interval.Count == 0 {
 			continue
 		}
+		calls := result.OpInterval{Count: sample.Interval.Count, TotalNs: sample.Interval.Sum, MaxNs: sample.Interval.Max}
 		if i := slices.IndexFunc(ops, func(op scheduler.Op) bool { return op.String() == sample.Name }); i >= 0 {
-			interval.Ops[i] = result.OpInterval{Count: sample.Interval.Count, TotalNs: sample.Interval.Sum, MaxNs: sample.Interval.Max}
+			interval.Ops[i] = calls
+		} else if sample.Name == callDelay {
+			interval.Delays = calls
 		}
 	}
 	r.intervals, r.sampledAt, r.busyBefore = append(r.intervals, interval), r.now(), r.meter.busy.Value()
@@ -106,9 +112,18 @@ func mergeIntervals(first, second result.Interval) result.Interval {
 		}
 		values[result.MeanAllocatedMB] = math.RoundToEven(values[result.MeanAllocatedMB] / 2)
 	}
-	for i, earlier := range first.Ops {
-		op := &second.Ops[i]
-		op.Count, op.TotalNs, op.MaxNs = op.Count+earlier.Count, op.TotalNs+earlier.TotalNs, max(op.MaxNs, earlier.MaxNs)
-	}
+	addCalls(&second, &first)
 	return second
+}
+
+// addCalls adds one interval's operations and delays to another's, and keeps the longer queues.
+func addCalls(sum, part *result.Interval) {
+	add := func(to *result.OpInterval, more result.OpInterval) {
+		to.Count, to.TotalNs, to.MaxNs = to.Count+more.Count, to.TotalNs+more.TotalNs, max(to.MaxNs, more.MaxNs)
+	}
+	for i, op := range part.Ops {
+		add(&sum.Ops[i], op)
+	}
+	add(&sum.Delays, part.Delays)
+	sum.SchedulerQueue, sum.DispatcherQueue = max(sum.SchedulerQueue, part.SchedulerQueue), max(sum.DispatcherQueue, part.DispatcherQueue)
 }

@@ -36,13 +36,14 @@ func (r *run) nextTimer() (first *timer) {
 
 func (r *run) triggerUpdate() {
 	for i := range r.timers {
-		if r.timers[i].OnNodeChange {
+		if r.timers[i].OnNodeChange && !r.down {
 			r.timers[i].next = r.now()
 		}
 	}
 }
 
 func (r *run) runTimer(t *timer) {
+	r.overtakeInTurn()
 	if t.isUpdateThread() {
 		r.meter.Begin()
 	}
@@ -55,7 +56,12 @@ func (r *run) runTimer(t *timer) {
 	}
 	t.next = r.now() + t.Interval
 	r.scheduleKills()
-	if r.shortcuts != nil && t == &r.timers[0] {
+	if r.queueing {
+		if r.occupy(); r.freeAt > t.next {
+			r.overruns.Add(1)
+		}
+		t.next = max(r.freeAt, r.now()) + t.Interval
+	} else if r.shortcuts != nil && t == &r.timers[0] {
 		r.skipQuietStretch()
 	}
 }

@@ -16,26 +16,35 @@ type watchdog struct {
 }
 
 func (r *run) expectActivity(at time.Duration) {
-	r.activeUntil, r.longestAhead = max(r.activeUntil, at), max(r.longestAhead, at-r.now())
+	w := r.world
+	w.activeUntil, w.longestAhead = max(w.activeUntil, at), max(w.longestAhead, at-r.now())
 }
 
-func (r *run) expectChange(at time.Duration) {
-	r.activeUntil, r.changedAt = max(r.activeUntil, at), max(r.changedAt, at)
+func (d *watchdog) expectChange(at time.Duration) {
+	d.activeUntil, d.changedAt = max(d.activeUntil, at), max(d.changedAt, at)
 }
 
-func (r *run) patience() time.Duration {
+func (d *watchdog) expectEvent(event *Event) {
+	d.expectChange(event.At)
+	d.longestAbsence = max(d.longestAbsence, event.Every)
+}
+
+func (w *world) patience() (longest time.Duration) {
 	const quietRounds = 10
-	return r.scheduler.Patience() + quietRounds*max(r.NodeInterval, r.MasterInterval) + r.longestAbsence
+	for _, r := range w.clusters {
+		longest = max(longest, r.scheduler.Patience()+quietRounds*(max(r.NodeInterval, r.MasterInterval)+r.slowness()))
+	}
+	return longest + w.longestAbsence
 }
 
 // checkForStall gives up after a silence longer than any timeout, or when containers have been lost and won again for
 // three times as long as any task takes, and none has finished.
-func (r *run) checkForStall() {
-	patience := r.patience()
-	deadline := min(r.activeUntil+patience, r.changedAt+3*(r.longestAhead+patience)+time.Hour)
-	if r.now() < deadline {
-		r.schedule(deadline, watchdogWakes, 0, nil)
+func (w *world) checkForStall() {
+	patience := w.patience()
+	deadline := min(w.activeUntil+patience, w.changedAt+3*(w.longestAhead+patience)+time.Hour)
+	if w.now() < deadline {
+		w.convene(deadline, watchdogWakes, 0, nil)
 		return
 	}
-	r.stalled, r.ended = true, true
+	w.stalled, w.ended = true, true
 }

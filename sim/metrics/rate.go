@@ -78,6 +78,15 @@ func (r *Rate) Add(value, times int64) {
 	r.buckets[bucket] += times
 }
 
+// Merge adds the values of other.
+func (r *Rate) Merge(other *Rate) {
+	r.interval.Merge(other.Whole())
+	r.buckets = append(r.buckets, make([]int64, max(len(other.buckets)-len(r.buckets), 0))...)
+	for bucket, count := range other.buckets {
+		r.buckets[bucket] += count
+	}
+}
+
 // Whole sums up every value.
 func (r *Rate) Whole() Moments {
 	whole := r.earlier
