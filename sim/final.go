@@ -22,7 +22,7 @@ func (r *run) final() result.Final {
 			final.ActiveNodes++
 			largest = largest.Max(n.size)
 		case n.spec.Name == "": // It has yet to join.
-		case n.onDuty || n.expiresAt > 0 && n.expiresAt <= r.now():
+		case n.onDuty || n.lost:
 			final.LostNodes++
 		default:
 			final.RemovedNodes++
