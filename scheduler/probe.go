@@ -35,11 +35,11 @@ func (o Op) String() string { return opNames[o] }
 
 // Work counts what Hadoop would do in an operation, apart from the operations nested in it.
 type Work struct {
-	// Compared counts the comparisons made to sort queues, apps and nodes.
+	// Compared counts the comparisons made to sort queues, apps and nodes, and of dominant shares.
 	Compared int64
 	// Visited counts the queues, apps and asks looked at.
 	Visited int64
-	// Searched counts claimants in fair-share searches, and containers examined for preemption.
+	// Searched counts asks tried on a node, claimants in fair-share searches, and what is examined for preemption.
 	Searched int64
 }
 

@@ -3,6 +3,7 @@ package sim
 import (
 	"time"
 
+	"yarnsim/clock"
 	"yarnsim/scheduler"
 )
 
@@ -14,17 +15,23 @@ type Cost struct {
 // Costs prices each operation. One that is missing costs nothing.
 type Costs map[scheduler.Op]Cost
 
-// DefaultCosts returns coefficients taken from real Hadoop; docs/latency.md says how.
-func DefaultCosts() Costs {
-	return Costs{
-		scheduler.NodeUpdate:              {Call: 10_000, Compared: 100, Visited: 2_250},
-		scheduler.AssignContainer:         {Call: 20_000, Compared: 100, Visited: 2_250},
-		scheduler.ContinuousSchedulingRun: {Call: 10_000, Compared: 100, Visited: 2_250},
-		scheduler.CompletedContainer:      {Call: 10_000},
-		scheduler.Allocate:                {Call: 20_000, Visited: 15_000},
-		scheduler.UpdateCall:              {Call: 100_000, Compared: 100, Visited: 1_000, Searched: 3_300},
-		scheduler.PreemptCall:             {Call: 1_000, Visited: 20_000, Searched: 1_500},
+// DefaultCosts returns the defaults of the Fair Scheduler.
+func DefaultCosts() Costs { return DefaultCostsOf("fair") }
+
+// fitted holds, by scheduler name, the coefficients that scripts/fit-costs took from real Hadoop.
+var fitted = map[string]func() Costs{"fair": fairCosts}
+
+// DefaultCostsOf returns the coefficients for the scheduler of that name. One that has no fit gets Fair's.
+func DefaultCostsOf(name string) Costs {
+	if costs, known := fitted[name]; known {
+		return costs()
 	}
+	return fairCosts()
+}
+
+// Times returns the cost on a machine that takes factor times as long.
+func (c Cost) Times(factor float64) Cost {
+	return Cost{c.Call * factor, c.Compared * factor, c.Visited * factor, c.Searched * factor}
 }
 
 // Of returns the modelled duration of some work. Each product is converted, so that no processor fuses it with the sum.
@@ -32,3 +39,13 @@ func (c Cost) Of(work scheduler.Work) time.Duration {
 	return time.Duration(c.Call + float64(c.Compared*float64(work.Compared)) +
 		float64(c.Visited*float64(work.Visited)) + float64(c.Searched*float64(work.Searched)))
 }
+
+// ModelledClock is a stopwatch for a scheduler outside a run. As its Probe, it moves by the cost of each operation.
+type ModelledClock struct {
+	clock.Fake
+	scheduler.NoProbe
+	Costs Costs
+}
+
+// End advances the clock.
+func (m *ModelledClock) End(op scheduler.Op, work scheduler.Work) { m.Advance(m.Costs[op].Of(work)) }

@@ -12,6 +12,8 @@ type app struct {
 	claimant
 	ledger.Attempt
 	wants []*want
+	// countedLanes is its part of its leaf's lanes.
+	countedLanes int64
 
 	submission scheduler.Submission
 	leaf       *queue
@@ -79,15 +81,20 @@ func (s *fairScheduler) reconsider(a *app) {
 }
 
 func (s *fairScheduler) setCompeting(a *app, competes bool) {
-	if a.competes == competes {
+	var lanes int64
+	if competes {
+		lanes = int64(len(a.Asks.Lanes))
+	}
+	switch {
+	case competes && !a.competes:
+		a.leaf.competing++
+	case !competes && a.competes:
+		a.leaf.competing--
+	case lanes == a.countedLanes:
 		return
 	}
-	a.competes = competes
-	if competes {
-		a.leaf.competing++
-	} else {
-		a.leaf.competing--
-	}
+	a.leaf.lanes += lanes - a.countedLanes
+	a.competes, a.countedLanes = competes, lanes
 	s.recount(a.leaf)
 }
 
@@ -138,6 +145,7 @@ func (s *fairScheduler) endContainer(c *ledger.Container, cause scheduler.Cause)
 			a.marked, a.warned = a.marked.Sub(c.Size), ledger.Without(a.warned, c)
 		}
 		s.ledger.End(c, cause)
+		s.noteFree(c.Node)
 		a.leaf.addUsage(resource{}.Sub(c.Size))
 		s.refreshAvailable()
 		s.probe.End(scheduler.CompletedContainer, scheduler.Work{})
@@ -155,6 +163,7 @@ func (s *fairScheduler) liveContainer(id scheduler.ContainerID) *ledger.Containe
 
 func (s *fairScheduler) unreserve(node *ledger.Node) {
 	s.ledger.Unreserve(node)
+	s.noteFree(node)
 	s.holds[node.ID].app.markWantsStale()
 	s.holds[node.ID] = hold{}
 }

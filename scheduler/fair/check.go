@@ -22,7 +22,7 @@ func (s *fairScheduler) Check() error {
 		if err := q.check(); err != nil {
 			return err
 		}
-		totals.add(q.counted, 1)
+		totals.add(&q.counted, 1)
 	}
 	switch {
 	case s.root.usage != s.ledger.Used:
@@ -36,7 +36,7 @@ func (s *fairScheduler) Check() error {
 // check compares what a queue keeps up to date with what its members come to.
 func (q *queue) check() error {
 	var used, demand resource
-	var runnable, competing int64
+	var runnable, competing, lanes int64
 	for _, c := range q.members {
 		used, demand = used.Add(*c.used), demand.Add(c.demand)
 		if c.asQueue != nil {
@@ -45,7 +45,7 @@ func (q *queue) check() error {
 		}
 		runnable++
 		if c.demand != *c.used {
-			competing++
+			competing, lanes = competing+1, lanes+int64(len(c.asApp.Asks.Lanes))
 		}
 	}
 	for _, a := range q.held {
@@ -54,6 +54,9 @@ func (q *queue) check() error {
 	if used != q.usage || demand != q.membersDemand || runnable != q.runnable || competing != q.competing {
 		return fmt.Errorf("queue %s counts usage %v, demand %v, %d runnable and %d competing; its members come to %v, %v, %d and %d",
 			q.path, q.usage, q.membersDemand, q.runnable, q.competing, used, demand, runnable, competing)
+	}
+	if lanes != q.lanes {
+		return fmt.Errorf("queue %s counts %d lanes, and its competing apps have %d", q.path, q.lanes, lanes)
 	}
 	return nil
 }

@@ -11,6 +11,7 @@ import (
 func (s *fairScheduler) AddNode(spec scheduler.Node) scheduler.NodeID {
 	node := s.ledger.AddNode(spec)
 	s.promises, s.holds = append(s.promises, nil), append(s.holds, hold{})
+	s.noteFree(node)
 	s.clusterChanged()
 	return node.ID
 }
@@ -26,11 +27,13 @@ func (s *fairScheduler) RemoveNode(id scheduler.NodeID) {
 	}
 	s.setPromises(node, nil)
 	s.ledger.RemoveNode(node)
+	s.levels.forget(id)
 	s.clusterChanged()
 }
 
 func (s *fairScheduler) ResizeNode(id scheduler.NodeID, size resource) {
 	s.ledger.ResizeNode(s.ledger.Node(id), size)
+	s.noteFree(s.ledger.Node(id))
 	s.clusterChanged()
 }
 
@@ -60,6 +63,7 @@ func (s *fairScheduler) Heartbeat(id scheduler.NodeID, launched, done []schedule
 		}
 		if c != nil && c.Node == node {
 			c.Vacate()
+			s.noteFree(node)
 		}
 	}
 	work := s.offerNode(node)

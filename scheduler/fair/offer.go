@@ -116,6 +116,7 @@ func (s *fairScheduler) serve(a *app, lane *ledger.Lane, request *ledger.Request
 			s.unreserve(node)
 		}
 		s.ledger.Reserve(a.NewContainer(node, lane.Key, size))
+		s.noteFree(node)
 		s.holds[node.ID] = hold{app: a, key: lane.Key, size: size}
 		a.markWantsStale()
 		return outcome{app: a}
@@ -128,6 +129,7 @@ func (s *fairScheduler) serve(a *app, lane *ledger.Lane, request *ledger.Request
 	}
 	a.tightenLocality(lane.Key, locality)
 	s.ledger.Allocate(c, lane, locality)
+	s.noteFree(node)
 	a.leaf.addUsage(c.Size)
 	s.redeemPromise(node, a, c.Size)
 	if a.needsMaster {

@@ -46,7 +46,7 @@ func (s *fairScheduler) preempt() {
 		decisions.Starved = append(decisions.Starved, report)
 		a.awaitsPreemption, a.nextCheckMs, s.changed = false, s.nowMs()+s.starvationPauseMs, true
 	}
-	work := scheduler.Work{Visited: int64(len(s.starved)), Searched: search.examined}
+	work := scheduler.Work{Compared: search.weighed, Visited: int64(len(s.starved)) + visitsPerVictim*search.marked, Searched: search.examined}
 	clear(s.starved)
 	s.starved = s.starved[:0]
 	s.probe.End(scheduler.PreemptCall, work)

@@ -45,9 +45,11 @@ type queue struct {
 	// demand must be, here or below.
 	sharesStale, updateDue bool
 
-	counted   census
-	competing int64
-	active    int64
+	counted                  census
+	competing, lanes, active int64
+	// clashes is set while the minimum exceeds the configured maximum. clashesOnPath counts ancestors' too.
+	clashes       bool
+	clashesOnPath int64
 
 	// The rest is for leaves.
 	held []*app
@@ -116,7 +118,6 @@ func (s *fairScheduler) newQueue(path string, parent *queue, leaf bool) *queue {
 	q.claimant = claimant{sortName: java.SortKey(path), competes: true, used: &q.usage, asQueue: q}
 	s.queues[path], s.queueByID[id] = q, q
 	s.configure(q)
-	s.recount(q)
 	return q
 }
 
@@ -145,7 +146,9 @@ func (s *fairScheduler) limitAsChild(q *queue) {
 
 // invalidate forgets all that was worked out for a queue from its settings and the size of the cluster.
 func (s *fairScheduler) invalidate(q *queue) {
-	q.maximum = q.limit.of(s.types(), s.cluster).Max(q.minimum)
+	limit := q.limit.of(s.types(), s.cluster)
+	q.maximum = limit.Max(q.minimum)
+	s.noteClash(q, q.maximum != limit)
 	q.order.stale, q.sharesStale = true, true
 	if q.parent != nil {
 		q.parent.order.touch(&q.claimant)

@@ -66,6 +66,7 @@ type fairScheduler struct {
 	deadlineMs int64
 
 	totals  census
+	levels  freeLevels
 	granted []scheduler.ContainerID
 	claims  []claim
 }

@@ -74,7 +74,7 @@ func (s *fairScheduler) addChild(parent *queue, path string, leaf bool) *queue {
 func (s *fairScheduler) removeQueue(q *queue) {
 	for below := range q.subtree() {
 		delete(s.queues, below.path)
-		s.totals.subtract(below.counted)
+		s.totals.add(&below.counted, -1)
 	}
 	parent := q.parent
 	parent.order.remove(&q.claimant)

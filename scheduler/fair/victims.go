@@ -11,7 +11,8 @@ import (
 // victimSearch looks for containers to preempt, and counts those that Hadoop would examine.
 type victimSearch struct {
 	*fairScheduler
-	examined int64
+	// examined counts nodes and containers, and weighed the containers whose owner's dominant share is worked out.
+	examined, weighed, marked int64
 	// candidates and chosen are scratch space.
 	candidates, chosen []*ledger.Container
 }
@@ -26,11 +27,12 @@ type victimSet struct {
 func (v *victimSearch) markFor(starved *app, request ledger.Request) []*ledger.Container {
 	var marked []*ledger.Container
 	for left := int64(request.Count); left > 0; left-- {
-		before := v.examined
+		examined, weighed := v.examined, v.weighed
 		best := v.bestFor(request)
 		if best == nil || len(best.containers) == 0 {
 			// Hadoop searches again for each further container, and finds the same.
-			v.examined += (left - 1) * (v.examined - before)
+			v.examined += (left - 1) * (v.examined - examined)
+			v.weighed += (left - 1) * (v.weighed - weighed)
 			break
 		}
 		var freed resource
@@ -43,6 +45,7 @@ func (v *victimSearch) markFor(starved *app, request ledger.Request) []*ledger.C
 		v.promise(best.containers[0].Node, starved, freed)
 		marked = append(marked, best.containers...)
 	}
+	v.marked += int64(len(marked))
 	return marked
 }
 
@@ -89,6 +92,7 @@ func (v *victimSearch) chooseOn(node *ledger.Node, size resource, mastersToBeat 
 			v.candidates = append(v.candidates, c)
 		}
 	}
+	v.examined++
 	room := minusDownToZero(node.Free, v.spokenFor(node))
 	for _, c := range v.candidates {
 		v.examined++
@@ -115,6 +119,9 @@ func (v *victimSearch) chooseOn(node *ledger.Node, size resource, mastersToBeat 
 func (v *victimSearch) canSpare(owner *app, c *ledger.Container) bool {
 	if !c.Live || !owner.leaf.preemptable || c.Master && !owner.masterPreemptable {
 		return false
+	}
+	if owner.leaf.policy == drfPolicy {
+		v.weighed++
 	}
 	kept := owner.Used.Sub(owner.marked).Sub(c.Size)
 	for _, other := range v.chosen {

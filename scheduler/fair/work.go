@@ -4,6 +4,18 @@ import (
 	"math/bits"
 
 	"yarnsim/scheduler"
+	"yarnsim/scheduler/internal/ledger"
+)
+
+// Some steps count as several units of work. The ratios are rounded from timings of Hadoop.
+const (
+	// visitsPerQueue is what a queue's lock, its maximum and its sorted set take, beside a glance at an app.
+	visitsPerQueue = 3
+	// visitsPerVictim is the marking of a container, beside taking up a starved app.
+	visitsPerVictim = 5
+	// searchesPerClash is for a queue whose minimum exceeds its maximum. Hadoop words a warning each time that
+	// it reads such a maximum, even with logging off, and a fair-share search reads it at every step.
+	searchesPerClash = 40
 )
 
 // census holds the counters from which Hadoop's work follows, for one queue or summed over all.
@@ -12,23 +24,25 @@ type census struct {
 	queues, runnable, held, competing int64
 	// queueSorting and appSorting count the comparisons of sorting children and competing apps.
 	queueSorting, appSorting int64
+	// lanes counts those of competing apps, and tries what an offer spends on them and on clashing maximums.
+	lanes, tries int64
 	// claimants counts those that take part in a fair-share search, once for each type.
 	claimants    int64
 	hungryLeaves int64
 }
 
-func (c *census) add(other census, times int64) {
+func (c *census) add(other *census, times int64) {
 	c.queues += times * other.queues
 	c.runnable += times * other.runnable
 	c.held += times * other.held
 	c.competing += times * other.competing
 	c.queueSorting += times * other.queueSorting
 	c.appSorting += times * other.appSorting
+	c.lanes += times * other.lanes
+	c.tries += times * other.tries
 	c.claimants += times * other.claimants
 	c.hungryLeaves += times * other.hungryLeaves
 }
-
-func (c *census) subtract(other census) { c.add(other, -1) }
 
 // sorting returns n times the whole part of log2(n).
 func sorting(n int64) int64 { return n * int64(bits.Len64(uint64(n)>>1)) }
@@ -38,21 +52,71 @@ func (s *fairScheduler) recount(q *queue) {
 	if q.leaf {
 		now.runnable, now.held, now.competing = members, int64(len(q.held)), q.competing
 		now.appSorting, now.hungryLeaves = sorting(q.competing), min(q.competing, 1)
+		now.lanes, now.tries = q.lanes, q.lanes*(1+q.clashesOnPath)
 		if q.policy != fifoPolicy {
 			now.claimants = members * types
 		}
 	} else {
 		now.queueSorting, now.claimants = sorting(members), q.active*types
 	}
-	s.totals.subtract(q.counted)
-	s.totals.add(now, 1)
+	if q.clashes {
+		now.tries++
+		now.claimants += min(q.runnable, 1) * searchesPerClash * types
+	}
+	s.totals.add(&q.counted, -1)
+	s.totals.add(&now, 1)
 	q.counted = now
 }
 
+// noteClash is for a queue whose parent's is noted already.
+func (s *fairScheduler) noteClash(q *queue, clashes bool) {
+	q.clashes, q.clashesOnPath = clashes, 0
+	if q.parent != nil {
+		q.clashesOnPath = q.parent.clashesOnPath
+	}
+	if clashes {
+		q.clashesOnPath++
+	}
+	s.recount(q)
+}
+
+// freeLevels counts the different amounts of free memory among nodes that have room and no reservation.
+// Continuous scheduling offers one node of each.
+type freeLevels struct {
+	nodesWith map[int64]int
+	ofNode    map[scheduler.NodeID]int64
+}
+
+func (s *fairScheduler) noteFree(node *ledger.Node) {
+	if s.continuous {
+		s.levels.forget(node.ID)
+		if s.fitsMinimum(node) && node.Reserved == nil {
+			s.levels.add(node.ID, node.Free.MB)
+		}
+	}
+}
+
+func (l *freeLevels) add(id scheduler.NodeID, mb int64) {
+	if l.ofNode == nil {
+		*l = freeLevels{map[int64]int{}, map[scheduler.NodeID]int64{}}
+	}
+	l.ofNode[id] = mb
+	l.nodesWith[mb]++
+}
+
+func (l *freeLevels) forget(id scheduler.NodeID) {
+	if mb, counted := l.ofNode[id]; counted {
+		delete(l.ofNode, id)
+		if l.nodesWith[mb]--; l.nodesWith[mb] == 0 {
+			delete(l.nodesWith, mb)
+		}
+	}
+}
+
 // sweep is the work of offering a node to these queues in vain: sort each one's members, filter its runnable apps,
-// and try those that compete.
+// and try each lane of those that compete.
 func (c *census) sweep() scheduler.Work {
-	return scheduler.Work{Compared: c.queueSorting + c.appSorting, Visited: c.queues + c.runnable + c.competing}
+	return scheduler.Work{Compared: c.queueSorting + c.appSorting, Visited: visitsPerQueue*c.queues + c.runnable, Searched: c.tries}
 }
 
 func (s *fairScheduler) IdleHeartbeat(reserved bool) scheduler.Work {
@@ -62,27 +126,33 @@ func (s *fairScheduler) IdleHeartbeat(reserved bool) scheduler.Work {
 	return s.totals.sweep()
 }
 
-// assignmentWork is the way down to the leaf, and the part of the tree that is swept before a hungry leaf turns up.
+// assignmentWork is the way down to the leaf, and the part of the tree that is swept before it turns up.
+// Queues that want nothing often come first, so about half are passed; few asks are tried in vain.
 func (s *fairScheduler) assignmentWork(leaf *queue) scheduler.Work {
-	work, parts := s.totals.sweep(), s.totals.hungryLeaves+2
-	work.Compared, work.Visited = work.Compared/parts, work.Visited/parts
+	work := s.totals.sweep()
+	work = scheduler.Work{Compared: work.Compared / 2, Visited: work.Visited / 2, Searched: work.Searched / (s.totals.hungryLeaves + 2)}
 	for q := leaf; q != nil; q = q.parent {
 		work.Compared += q.counted.queueSorting + q.counted.appSorting
-		work.Visited += 1 + q.counted.runnable
+		work.Visited += visitsPerQueue + q.counted.runnable
 	}
 	return work
 }
 
 func (s *fairScheduler) IdleChore(chore scheduler.Chore) scheduler.Work {
+	all := &s.totals
 	switch chore {
 	case scheduler.Update:
-		work := scheduler.Work{Visited: s.totals.queues + s.totals.runnable + s.totals.held, Searched: s.totals.claimants}
+		// A held app has one lane, for its master.
+		work := scheduler.Work{Visited: all.queues + all.runnable + all.lanes + 2*all.held, Searched: all.claimants}
 		if s.looksForStarvation() {
-			work.Compared, work.Visited = s.totals.appSorting, work.Visited+s.totals.runnable+s.totals.competing
+			work.Compared, work.Visited = all.appSorting, work.Visited+all.queues
 		}
 		return work
 	case scheduler.Continuous:
-		return s.totals.sweep().Add(scheduler.Work{Compared: sorting(int64(len(s.ledger.Nodes)))})
+		sweep, offers, nodes := all.sweep(), int64(len(s.levels.nodesWith)), int64(len(s.ledger.Nodes))
+		return scheduler.Work{
+			Compared: offers*sweep.Compared + sorting(nodes), Visited: offers*sweep.Visited + nodes, Searched: offers * sweep.Searched,
+		}
 	default:
 		return scheduler.Work{}
 	}

@@ -7,6 +7,7 @@ import (
 	"io"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"yarnsim/clock"
 	"yarnsim/internal/input"
@@ -21,10 +22,16 @@ type Player struct {
 	Choose func(scheduler.Properties) (factory scheduler.Factory, fileName string, err error)
 	// Why hears the reason for each refusal. It may be nil.
 	Why func(reason string)
+	// Started hears which scheduler has started. It may be nil.
+	Started func(scheduler.Traits)
 	// Probe hears of each operation. It may be nil.
 	Probe scheduler.Probe
 	// Stopwatch, if set, replaces the transcript with a table of the time spent in each kind of call.
 	Stopwatch clock.Clock
+	// Timed hears of each call that Stopwatch times, by its name in that table. It may be nil.
+	Timed func(kind string, elapsed time.Duration)
+	// Prompt follows each line's answers with a line ">" at once, for a program that writes the script as it goes.
+	Prompt bool
 	// Audit checks the scheduler's accounts after every call.
 	Audit bool
 }
@@ -55,6 +62,12 @@ func (p Player) Play(name string, in io.Reader, out io.Writer) error {
 		}
 		if p.Stopwatch == nil {
 			writeCall(transcript, line, answers)
+		}
+		if p.Prompt {
+			writeCall(transcript, ">", nil)
+			if err := transcript.Flush(); err != nil {
+				return err
+			}
 		}
 	}
 	if err := lines.Err(); err != nil {
@@ -168,6 +181,9 @@ func (p *playback) start() ([]string, error) {
 	if err == nil {
 		labels, _ := properties.Get("yarn.node-labels.enabled")
 		p.types, p.fileName, p.labelled = p.scheduler.Traits().Types, fileName, strings.EqualFold(strings.TrimSpace(labels), "true")
+		if p.Started != nil {
+			p.Started(p.scheduler.Traits())
+		}
 	}
 	return p.verdict(err, "ok", "refused"), nil
 }
@@ -197,7 +213,11 @@ func (p *playback) perform(c *call) ([]string, error) {
 		began := p.Stopwatch.Now()
 		act()
 		elapsed := p.Stopwatch.Now() - began
-		p.timings.add(c.verb, elapsed, p.scheduler.Decisions())
+		kind := kindOfCall(c.verb, p.scheduler.Decisions())
+		p.timings[kind] = append(p.timings[kind], elapsed)
+		if p.Timed != nil {
+			p.Timed(kind, elapsed)
+		}
 	}
 	if p.Audit {
 		if err := p.scheduler.Check(); err != nil {

@@ -13,12 +13,12 @@ import (
 // timings holds the duration of each call, by verb.
 type timings map[string][]time.Duration
 
-// add tells heartbeats that allocated from those that did not, as the reference does.
-func (t timings) add(verb string, elapsed time.Duration, decisions *scheduler.Decisions) {
+// kindOfCall tells heartbeats that allocated from those that did not, as the reference does.
+func kindOfCall(verb string, decisions *scheduler.Decisions) string {
 	if verb == "heartbeat" && len(decisions.Allocated) == 0 {
-		verb = "heartbeat-idle"
+		return "heartbeat-idle"
 	}
-	t[verb] = append(t[verb], elapsed)
+	return verb
 }
 
 // write leaves errors to the writer's Flush.

@@ -1,0 +1,133 @@
+package whatif
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"yarnsim/internal/units"
+	"yarnsim/scheduler"
+	"yarnsim/sim"
+	"yarnsim/sim/result"
+	"yarnsim/sim/scenario"
+)
+
+const (
+	// enoughMs is the total from which rounding leaves an average within about a fifth.
+	enoughMs = 25
+	// unseenMs is the most that calls can take in all, 19 times in 20, if the clock ticked during none.
+	unseenMs = 3
+)
+
+// Calibration is a cost model scaled to one ResourceManager.
+type Calibration struct {
+	Costs sim.Costs
+	// Scalings has an entry for each operation that has costs of its own.
+	Scalings []Scaling
+	Warnings []string
+}
+
+// Scaling says by how much one operation's costs were multiplied, and why.
+type Scaling struct {
+	Op scheduler.Op
+	// Calls is how many calls MeasuredUs is the mean of. With none, the bean does not time the operation.
+	Calls int64
+	// ModelledUs is the mean in the scenario before scaling, or 0 if it never ran.
+	MeasuredUs, ModelledUs float64
+	Factor                 float64
+	Basis                  string
+}
+
+// Calibrate runs a scenario, and scales its costs until its mean durations are those that were read.
+func Calibrate(ctx context.Context, readings *Readings, ready *scenario.Scenario) (*Calibration, error) {
+	if ready.Config.Federation != nil {
+		return nil, errors.New("calibrate takes the scenario of one ResourceManager, and this is a federation; calibrate each sub-cluster alone")
+	}
+	// Costs that are still wrong must not bend the run from which they are corrected.
+	undelayed := *ready
+	undelayed.Config.Backpressure = false
+	out, err := undelayed.Run(ctx, nil)
+	if err != nil {
+		return nil, err
+	}
+	if out.Scheduler != "fair" {
+		return nil, fmt.Errorf("FSOpDurations times the Fair Scheduler, and the scenario runs %s", out.Scheduler)
+	}
+	costs := ready.Config.Costs
+	if costs == nil {
+		costs = sim.DefaultCostsOf(out.Scheduler)
+	}
+	return readings.scale(costs, &out.Summary)
+}
+
+func (r *Readings) scale(costs sim.Costs, run *result.Summary) (*Calibration, error) {
+	c := &Calibration{Costs: sim.Costs{}, Warnings: slices.Clone(r.warnings)}
+	if r.nodes != 0 && r.nodes != run.Nodes {
+		c.warn("the ResourceManager has %s, and the scenario %d; is it of the same cluster?", units.Count(r.nodes, "active node"), run.Nodes)
+	}
+	var measuredUs, modelledUs float64
+	scalings := map[scheduler.Op]Scaling{}
+	for _, op := range scheduler.Ops() {
+		s := c.compare(op, r.byOp[op], run)
+		if scalings[op] = s; s.Factor > 0 {
+			measuredUs, modelledUs = measuredUs+float64(float64(s.Calls)*s.MeasuredUs), modelledUs+float64(float64(s.Calls)*s.ModelledUs)
+		}
+	}
+	if measuredUs == 0 {
+		return nil, errors.New("nothing that FSOpDurations timed takes modelled time in the scenario, so there is nothing to scale")
+	}
+	for _, op := range scheduler.Ops() {
+		s := scalings[op]
+		if s.Factor == 0 {
+			s.borrowFactor(scalings[scheduler.NodeUpdate].Factor, measuredUs/modelledUs)
+		}
+		if costs[op] != (sim.Cost{}) {
+			c.Costs[op], c.Scalings = costs[op].Times(s.Factor), append(c.Scalings, s)
+		}
+	}
+	return c, nil
+}
+
+// compare leaves the factor 0 unless both the bean and the run give the operation some time.
+func (c *Calibration) compare(op scheduler.Op, read *reading, run *result.Summary) Scaling {
+	s := Scaling{Op: op}
+	if i := slices.IndexFunc(run.Ops, func(o result.Op) bool { return o.Name == op.String() }); i >= 0 {
+		s.ModelledUs = run.Ops[i].Duration.Mean
+	}
+	if read == nil {
+		return s
+	}
+	s.Calls, s.MeasuredUs = int64(read.calls), 1000*read.totalMs/read.calls
+	switch calls := units.Count(s.Calls, "call"); {
+	case s.ModelledUs == 0:
+		c.warn("the ResourceManager runs %s, which takes no time in the scenario; are its settings the same?", op)
+		return s
+	case read.totalMs == 0:
+		c.warn("%s read 0 ms in %s, which only says that it is short", op, calls)
+		return s
+	case read.totalMs < enoughMs:
+		c.warn("%s took only %.0f ms in %s, counted in whole milliseconds, so its factor is rough; give more replies", op, read.totalMs, calls)
+	case read.longestMs > read.totalMs/2:
+		c.warn("one call took %.0f of the %.0f ms of %s, perhaps for garbage collection; give more replies", read.longestMs, read.totalMs, op)
+	}
+	s.Factor, s.Basis = s.MeasuredUs/s.ModelledUs, "measured"
+	return s
+}
+
+// borrowFactor is for an operation that has no factor of its own.
+func (s *Scaling) borrowFactor(heartbeats, overall float64) {
+	s.Factor, s.Basis = overall, "as all measured calls"
+	switch {
+	case heartbeats > 0 && (s.Op == scheduler.AssignContainer || s.Op == scheduler.CompletedContainer):
+		s.Factor, s.Basis = heartbeats, "part of node_update"
+	case s.Calls > 0 && s.ModelledUs > 0:
+		if most := 1000 * unseenMs / (float64(s.Calls) * s.ModelledUs); most < overall {
+			s.Factor, s.Basis = most, "the most that reads as 0"
+		}
+	}
+}
+
+func (c *Calibration) warn(format string, args ...any) {
+	c.Warnings = append(c.Warnings, fmt.Sprintf(format, args...))
+}
