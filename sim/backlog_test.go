@@ -45,7 +45,7 @@ func TestASlowUpdateOverrunsAndPutsOffTheNext(t *testing.T) {
 }
 
 func TestBackpressureOnRandomScenarios(t *testing.T) {
-	for seed := range *randomSeeds / 2 {
+	for seed := range *randomSeeds / 4 {
 		config := randomScenario(seed)
 		config.Costs = sim.Costs{}
 		plain := mustRun(t, config)

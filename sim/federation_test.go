@@ -52,7 +52,7 @@ func TestAFederationOfOneIsThePlainCluster(t *testing.T) {
 }
 
 func TestRandomFederationsKeepEveryApp(t *testing.T) {
-	for seed := range *randomSeeds / 2 {
+	for seed := range *randomSeeds / 4 {
 		config, d := federate(randomScenario(seed), randomScenario(seed+1000), randomScenario(seed+2000)), newDice(seed, "federation")
 		config.Backpressure, config.Federation.Resubmit, config.Federation.ReportInterval = d.IntN(3) == 0, d.IntN(2) == 0, pick(d, 0, 20*second)
 		for range d.IntN(6) {

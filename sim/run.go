@@ -131,6 +131,10 @@ func (r *run) advance(to time.Duration, rank uint64) {
 
 // step does the next thing that is not skipped: a node's heartbeat, a queued call, a timer's round or an event.
 func (r *run) step() {
+	if r.queueing {
+		r.occupy()
+		r.queueing = r.homed > 0 || len(r.queued) > 0
+	}
 	eventAt, _ := r.events.Next() // The end of the window is always scheduled.
 	timer := r.nextTimer()
 	limit := eventAt
@@ -147,10 +151,6 @@ func (r *run) step() {
 		at, rank, about := r.events.Pop()
 		r.advance(at, rank)
 		r.handle(rank, about)
-	}
-	if r.queueing {
-		r.occupy()
-		r.queueing = r.homed > 0 || len(r.queued) > 0
 	}
 }
 
