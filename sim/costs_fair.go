@@ -6,12 +6,12 @@ import "yarnsim/scheduler"
 
 func fairCosts() Costs {
 	return Costs{
-		scheduler.NodeUpdate:              {Call: 12800, Compared: 55.4, Visited: 178, Searched: 3160},
-		scheduler.UpdateCall:              {Call: 3420, Compared: 47.4, Visited: 1710, Searched: 2790},
-		scheduler.PreemptCall:             {Call: 46400, Compared: 532, Visited: 11000, Searched: 473},
-		scheduler.ContinuousSchedulingRun: {Call: 0, Compared: 55.4, Visited: 178, Searched: 3160},
-		scheduler.AssignContainer:         {Call: 8550, Compared: 55.4, Visited: 178, Searched: 3160},
-		scheduler.CompletedContainer:      {Call: 44800, Compared: 0, Visited: 0, Searched: 0},
-		scheduler.Allocate:                {Call: 20700, Compared: 0, Visited: 3160, Searched: 0},
+		scheduler.NodeUpdate:              {Call: 11700, Compared: 37.2, Visited: 216, Searched: 3890},
+		scheduler.UpdateCall:              {Call: 17300, Compared: 266, Visited: 1790, Searched: 2310},
+		scheduler.PreemptCall:             {Call: 58100, Compared: 120, Visited: 9790, Searched: 431},
+		scheduler.ContinuousSchedulingRun: {Call: 0, Compared: 37.2, Visited: 216, Searched: 3890},
+		scheduler.AssignContainer:         {Call: 9170, Compared: 37.2, Visited: 216, Searched: 3890},
+		scheduler.CompletedContainer:      {Call: 32100, Compared: 0, Visited: 0, Searched: 0},
+		scheduler.Allocate:                {Call: 19800, Compared: 0, Visited: 3260, Searched: 0},
 	}
 }

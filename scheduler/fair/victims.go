@@ -29,10 +29,13 @@ func (v *victimSearch) markFor(starved *app, request ledger.Request) []*ledger.C
 	for left := int64(request.Count); left > 0; left-- {
 		examined, weighed := v.examined, v.weighed
 		best := v.bestFor(request)
+		examined, weighed = v.examined-examined, v.weighed-weighed
+		if left == int64(request.Count) {
+			v.examined, v.weighed = v.examined+(firstSearchWeight-1)*examined, v.weighed+(firstSearchWeight-1)*weighed
+		}
 		if best == nil || len(best.containers) == 0 {
 			// Hadoop searches again for each further container, and finds the same.
-			v.examined += (left - 1) * (v.examined - examined)
-			v.weighed += (left - 1) * (v.weighed - weighed)
+			v.examined, v.weighed = v.examined+(left-1)*examined, v.weighed+(left-1)*weighed
 			break
 		}
 		var freed resource

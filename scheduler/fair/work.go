@@ -9,10 +9,12 @@ import (
 
 // Some steps count as several units of work. The ratios are rounded from timings of Hadoop.
 const (
-	// visitsPerQueue is what a queue's lock, its maximum and its sorted set take, beside a glance at an app.
-	visitsPerQueue = 3
+	// visitsPerMember is the offer of a node to a queue or an app, beside a glance at an app's demand.
+	visitsPerMember = 3
 	// visitsPerVictim is the marking of a container, beside taking up a starved app.
 	visitsPerVictim = 5
+	// firstSearchWeight is for the first search for a request's victims. The rest find all in the processor's cache.
+	firstSearchWeight = 4
 	// searchesPerClash is for a queue whose minimum exceeds its maximum. Hadoop words a warning each time that
 	// it reads such a maximum, even with logging off, and a fair-share search reads it at every step.
 	searchesPerClash = 40
@@ -116,7 +118,9 @@ func (l *freeLevels) forget(id scheduler.NodeID) {
 // sweep is the work of offering a node to these queues in vain: sort each one's members, filter its runnable apps,
 // and try each lane of those that compete.
 func (c *census) sweep() scheduler.Work {
-	return scheduler.Work{Compared: c.queueSorting + c.appSorting, Visited: visitsPerQueue*c.queues + c.runnable, Searched: c.tries}
+	return scheduler.Work{
+		Compared: c.queueSorting + c.appSorting, Visited: visitsPerMember*(c.queues+c.competing) + c.runnable, Searched: c.tries,
+	}
 }
 
 func (s *fairScheduler) IdleHeartbeat(reserved bool) scheduler.Work {
@@ -127,13 +131,16 @@ func (s *fairScheduler) IdleHeartbeat(reserved bool) scheduler.Work {
 }
 
 // assignmentWork is the way down to the leaf, and the part of the tree that is swept before it turns up.
-// Queues that want nothing often come first, so about half are passed; few asks are tried in vain.
+// Queues that want nothing or are held back use little, and so come first: most queues are passed.
 func (s *fairScheduler) assignmentWork(leaf *queue) scheduler.Work {
-	work := s.totals.sweep()
-	work = scheduler.Work{Compared: work.Compared / 2, Visited: work.Visited / 2, Searched: work.Searched / (s.totals.hungryLeaves + 2)}
+	all := &s.totals
+	work := scheduler.Work{
+		Compared: all.queueSorting * 3 / 4, Visited: visitsPerMember * all.queues * 3 / 4,
+		Searched: all.tries / (all.hungryLeaves + 2),
+	}
 	for q := leaf; q != nil; q = q.parent {
 		work.Compared += q.counted.queueSorting + q.counted.appSorting
-		work.Visited += visitsPerQueue + q.counted.runnable
+		work.Visited += visitsPerMember + q.counted.runnable
 	}
 	return work
 }

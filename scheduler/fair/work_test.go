@@ -38,13 +38,13 @@ continuous
 		"": {
 			scheduler.Allocate:                {Visited: 2},
 			scheduler.UpdateCall:              {Visited: 3 + 1 + 2, Searched: 2},
-			scheduler.AssignContainer:         {Compared: 1 + 2, Visited: 10/2 + 3 + 3 + 1},
-			scheduler.NodeUpdate:              {Compared: 2, Visited: 3*3 + 1, Searched: 2},
-			scheduler.ContinuousSchedulingRun: {Compared: 2*2 + 4*2, Visited: 2*10 + 4, Searched: 2 * 2},
+			scheduler.AssignContainer:         {Compared: 2*3/4 + 2, Visited: 9*3/4 + 3 + 3 + 1},
+			scheduler.NodeUpdate:              {Compared: 2, Visited: 3*(3+1) + 1, Searched: 2},
+			scheduler.ContinuousSchedulingRun: {Compared: 2*2 + 4*2, Visited: 2*13 + 4, Searched: 2 * 2},
 		},
 		clash: {
 			scheduler.UpdateCall: {Visited: 6, Searched: 2 + 40},
-			scheduler.NodeUpdate: {Compared: 2, Visited: 10, Searched: 1 + 2*2},
+			scheduler.NodeUpdate: {Compared: 2, Visited: 13, Searched: 1 + 2*2},
 		},
 	} {
 		got := lastWork{of: map[scheduler.Op]scheduler.Work{}}

@@ -13,6 +13,9 @@ import (
 // fittedVerbs are the calls that consist of operations.
 var fittedVerbs = []string{"heartbeat", "update", "preempt", "continuous", "allocate"}
 
+// continuousWeight keeps continuous rounds, whose work is the roughest, from bending the prices of heartbeats.
+const continuousWeight = 0.25
+
 // The prices of an operation, in the order of sim.Cost.
 const (
 	perCall = iota
@@ -67,6 +70,9 @@ func fitCosts(shapes []shape) (sim.Costs, error) {
 		for _, each := range s.samples {
 			if verb := verbOf(each.kind); slices.Contains(fittedVerbs, verb) && each.cpuNs > 0 {
 				weight := 1 / math.Sqrt(each.cpuNs*s.total(verb, measuredNs))
+				if verb == "continuous" {
+					weight *= continuousWeight
+				}
 				for _, amount := range each.done.row() {
 					rows = append(rows, weight*amount)
 				}
