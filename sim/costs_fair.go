@@ -6,12 +6,12 @@ import "yarnsim/scheduler"
 
 func fairCosts() Costs {
 	return Costs{
-		scheduler.NodeUpdate:              {Call: 11700, Compared: 37.2, Visited: 216, Searched: 3890},
-		scheduler.UpdateCall:              {Call: 17300, Compared: 266, Visited: 1790, Searched: 2310},
-		scheduler.PreemptCall:             {Call: 58100, Compared: 120, Visited: 9790, Searched: 431},
-		scheduler.ContinuousSchedulingRun: {Call: 0, Compared: 37.2, Visited: 216, Searched: 3890},
-		scheduler.AssignContainer:         {Call: 9170, Compared: 37.2, Visited: 216, Searched: 3890},
-		scheduler.CompletedContainer:      {Call: 32100, Compared: 0, Visited: 0, Searched: 0},
-		scheduler.Allocate:                {Call: 19800, Compared: 0, Visited: 3260, Searched: 0},
+		scheduler.NodeUpdate:              {Call: 11800, Compared: 43.9, Visited: 211, Searched: 3710},
+		scheduler.UpdateCall:              {Call: 13400, Compared: 21.8, Visited: 1870, Searched: 2320},
+		scheduler.PreemptCall:             {Call: 57600, Compared: 136, Visited: 9930, Searched: 434},
+		scheduler.ContinuousSchedulingRun: {Call: 0, Compared: 43.9, Visited: 211, Searched: 3710},
+		scheduler.AssignContainer:         {Call: 9180, Compared: 43.9, Visited: 211, Searched: 3710},
+		scheduler.CompletedContainer:      {Call: 32800, Compared: 0, Visited: 0, Searched: 0},
+		scheduler.Allocate:                {Call: 19800, Compared: 0, Visited: 3270, Searched: 0},
 	}
 }

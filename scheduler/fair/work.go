@@ -11,6 +11,8 @@ import (
 const (
 	// visitsPerMember is the offer of a node to a queue or an app, beside a glance at an app's demand.
 	visitsPerMember = 3
+	// comparisonsPerType is for DRF, which works out two apps' shares of each type whenever it compares them.
+	comparisonsPerType = 8
 	// visitsPerVictim is the marking of a container, beside taking up a starved app.
 	visitsPerVictim = 5
 	// firstSearchWeight is for the first search for a request's victims. The rest find all in the processor's cache.
@@ -54,6 +56,9 @@ func (s *fairScheduler) recount(q *queue) {
 	if q.leaf {
 		now.runnable, now.held, now.competing = members, int64(len(q.held)), q.competing
 		now.appSorting, now.hungryLeaves = sorting(q.competing), min(q.competing, 1)
+		if q.policy == drfPolicy {
+			now.appSorting *= comparisonsPerType * types
+		}
 		now.lanes, now.tries = q.lanes, q.lanes*(1+q.clashesOnPath)
 		if q.policy != fifoPolicy {
 			now.claimants = members * types
