@@ -29,6 +29,7 @@ var layers = []struct {
 	{folders: []string{"workloads"}, barred: []string{"scheduler"}},
 	{folders: []string{"scheduler/script"}, barred: []string{"scheduler/fair"}},
 	{folders: []string{"scheduler/fair"}},
+	{folders: []string{"scheduler/internal/waits"}},
 	{folders: []string{"scheduler/internal/ledger", "scheduler/internal/site"}},
 	{folders: []string{"scheduler"}},
 	{folders: []string{"clock", "internal"}},

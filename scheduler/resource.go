@@ -34,6 +34,9 @@ func (r Resource) Get(index int) int64 {
 	return unpack(r.further, index-2)
 }
 
+// Types returns a number of types beyond which every amount is zero.
+func (r Resource) Types() int { return 2 + len(r.further)/8 }
+
 // With returns r with the amount of one type replaced.
 func (r Resource) With(index int, amount int64) Resource {
 	switch index {

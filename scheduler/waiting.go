@@ -1,5 +1,7 @@
 package scheduler
 
+import "slices"
+
 // WaitReason is why an app's first unmet ask is not met. Where several hold, the first in this list counts.
 type WaitReason uint8
 
@@ -39,6 +41,40 @@ func (w WaitReason) String() string {
 	}[w]
 }
 
+// WaitReasons lists every reason.
+func WaitReasons() []WaitReason {
+	reasons := make([]WaitReason, len(WaitTimes{}))
+	for i := range reasons {
+		reasons[i] = WaitReason(i)
+	}
+	return reasons
+}
+
+// WaitTimes is milliseconds of waiting, by reason.
+type WaitTimes [HeartbeatRate + 1]int64
+
+// Add returns the sum, reason by reason.
+func (t WaitTimes) Add(other WaitTimes) WaitTimes {
+	for reason := range t {
+		t[reason] += other[reason]
+	}
+	return t
+}
+
+// Total returns the time for all reasons.
+func (t WaitTimes) Total() (ms int64) {
+	for _, each := range t {
+		ms += each
+	}
+	return ms
+}
+
+// Main returns the first of the reasons with most time, and false if there was no waiting.
+func (t WaitTimes) Main() (WaitReason, bool) {
+	most := slices.Max(t[:])
+	return WaitReason(slices.Index(t[:], most)), most > 0
+}
+
 // Wait is why an app waits now.
 type Wait struct {
 	Reason WaitReason
@@ -46,8 +82,16 @@ type Wait struct {
 	Detail string
 }
 
-// Explainer is implemented by a scheduler that can say why an app waits.
+// Explainer is implemented by a scheduler that can say why an app waits. Its answers hold once Decisions has been read.
 type Explainer interface {
+	// AccountWaits must come before any other call, if the other methods are to be used.
+	AccountWaits()
+	// HeartbeatQueued says whether a node's heartbeat waits behind other calls.
+	HeartbeatQueued(node NodeID, queued bool)
+	// Waited returns how long an app has had an unmet ask, over all its attempts.
+	Waited(app AppID) WaitTimes
+	// WaitReason returns false for an app that has no unmet ask. Unlike Explain, it costs next to nothing.
+	WaitReason(app AppID) (WaitReason, bool)
 	// Explain returns false for an app that has no unmet ask.
 	Explain(app AppID) (Wait, bool)
 }

@@ -40,6 +40,7 @@ func (r *run) admit(job *workloads.Job, row *result.App) {
 }
 
 func (r *run) submit(job *workloads.Job, row *result.App, submittedAt time.Duration) {
+	row.WaitMs[scheduler.SchedulerBusy] += r.now().Milliseconds() - submittedAt.Milliseconds()
 	master, err := r.resourceOf(job.Master)
 	var queue string
 	if err == nil {
@@ -99,7 +100,7 @@ func (r *run) startAttempt(a *app) {
 		return
 	}
 	if r.down {
-		r.unrecovered = append(r.unrecovered, a)
+		r.unrecovered = append(r.unrecovered, absence{a, r.now(), r.waited(a).Total()})
 		return
 	}
 	err := r.scheduler.Retry(a.id)
@@ -135,6 +136,7 @@ func (r *run) removeApp(a *app, state result.State) {
 	r.silenceMaster(a)
 	a.master, a.leaving = nil, true
 	r.homed--
+	a.row.WaitMs = a.row.WaitMs.Add(r.waited(a))
 	r.scheduler.Finish(a.id)
 	r.applyDecisions()
 	delete(r.apps, a.id)

@@ -111,6 +111,7 @@ func (r *run) raise(call queuedCall) {
 		return
 	}
 	r.queued = append(r.queued, call)
+	r.noteQueued(call.node, true)
 	r.length.Increase(1)
 	r.longestQueue.raise(r.length.Value())
 }
@@ -119,6 +120,7 @@ func (r *run) dequeue() queuedCall {
 	call := r.queued[0]
 	r.queued[0], r.queued, r.overtaken = queuedCall{}, r.queued[1:], false
 	r.length.Decrease(1)
+	r.noteQueued(call.node, false)
 	return call
 }
 

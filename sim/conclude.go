@@ -21,6 +21,9 @@ func (w *world) conclude() *result.Result {
 		default:
 			row.State, row.CutOff, row.Detail = result.Killed, true, cutOff
 		}
+		if main, waited := row.WaitMs.Main(); waited && row.WaitReason == "" {
+			row.WaitReason = main.String()
+		}
 		if home := w.indexOf(row.SubCluster); home >= 0 {
 			w.clusters[home].rows = append(w.clusters[home].rows, row)
 		}
@@ -93,9 +96,13 @@ func (r *run) warnOfLoad() {
 const cutOff = "still in the cluster when the run ended"
 
 func (r *run) closeUnfinishedApps() {
+	for _, absent := range r.unrecovered {
+		r.countAbsence(absent)
+	}
 	for _, id := range slices.Sorted(maps.Keys(r.apps)) {
 		a := r.apps[id]
 		r.tally(a)
+		a.row.WaitMs = a.row.WaitMs.Add(r.waited(a))
 		if r.world.stalled && (!a.onlyServes() || a.hasEndingTask()) {
 			a.row.State = result.Stuck
 			a.row.WaitReason, a.row.Detail = r.whyStuck(a)
@@ -126,8 +133,8 @@ func (r *run) whyStuck(a *app) (reason, detail string) {
 	if w := r.world; a.lostAt > w.changedAt && a.lostAt+w.longestAhead+2*w.patience() > r.now() && w.activeUntil+w.patience() > r.now() {
 		return "", "it loses its containers again and again, to preemption or with their nodes"
 	}
-	if explainer, able := r.scheduler.(scheduler.Explainer); able {
-		if wait, waits := explainer.Explain(a.id); waits {
+	if r.explainer != nil {
+		if wait, waits := r.explainer.Explain(a.id); waits {
 			return wait.Reason.String(), wait.Detail
 		}
 	}

@@ -131,8 +131,9 @@ func (r *run) restart() {
 		r.timers[i].next = r.now() + r.timers[i].Interval
 	}
 	r.triggerUpdate()
-	for _, a := range r.unrecovered {
-		r.startAttempt(a)
+	for _, absent := range r.unrecovered {
+		r.countAbsence(absent)
+		r.startAttempt(absent.app)
 	}
 	r.unrecovered = nil
 	r.startQueueing()

@@ -95,7 +95,7 @@ var randomQueues = []string{"a", "two words", "p.b", "p.c", "p.dynamic", "defaul
 
 func (d dice) job(number int, submit time.Duration, nodes []sim.Node) *workloads.Job {
 	made := &workloads.Job{
-		ID: fmt.Sprint("j", number), User: pick(d, "ann", "bob"), Queue: pick(d, randomQueues...), Submit: submit,
+		ID: fmt.Sprint("j", number), Name: fmt.Sprint("j", number), User: pick(d, "ann", "bob"), Queue: pick(d, randomQueues...), Submit: submit,
 		Master: workloads.Size{MB: pick[int64](d, 1024, 2048), VCores: 1}, Unmanaged: d.IntN(6) == 0,
 		Pacing: pick(d, workloads.Prompt, workloads.SLS, workloads.WholeLife), Startup: pick(d, 0, d.seconds(5)), Teardown: pick(d, 0, d.seconds(20)),
 	}

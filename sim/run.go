@@ -57,6 +57,8 @@ type run struct {
 	traits    scheduler.Traits
 	// shortcuts is nil if every call is to be made.
 	shortcuts scheduler.Shortcuts
+	// explainer is nil if the scheduler cannot say why apps wait.
+	explainer scheduler.Explainer
 	timers    []timer
 	killsAt   time.Duration
 	backlog
@@ -70,7 +72,8 @@ type run struct {
 	asks       []scheduler.Ask
 	// lostMasters holds the apps that need a new attempt once the present decisions have been read, and
 	// unrecovered those that need one when the sub-cluster returns.
-	lostMasters, unrecovered []*app
+	lostMasters []*app
+	unrecovered []absence
 
 	registry *metrics.Registry
 	meter    *meter
@@ -91,6 +94,9 @@ func (r *run) start() (err error) {
 	r.traits = r.scheduler.Traits()
 	if !r.NoShortcuts && r.Stopwatch == nil {
 		r.shortcuts, _ = r.scheduler.(scheduler.Shortcuts)
+	}
+	if r.explainer, _ = r.scheduler.(scheduler.Explainer); r.explainer != nil {
+		r.explainer.AccountWaits()
 	}
 	r.startTimers()
 	r.openBooks()

@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"yarnsim/scheduler"
 	"yarnsim/sim/metrics"
 	"yarnsim/sim/result"
 )
@@ -14,6 +15,7 @@ import (
 type tally struct {
 	counts                   result.Queue
 	waits, runtimes          []float64
+	byReason                 scheduler.WaitTimes
 	firstSubmitMs, lastEndMs int64
 	// pairedWaits and pairedRuntimes hold recorded values, then the simulated ones of the same apps.
 	pairedWaits, pairedRuntimes [2][]float64
@@ -45,7 +47,7 @@ func (b *books) tallyApps(rows []result.App, fromMs, endMs int64) map[*account]*
 
 func (t *tally) add(row *result.App, endMs int64) {
 	counts := &t.counts
-	counts.Apps++
+	counts.Apps, t.byReason = counts.Apps+1, t.byReason.Add(row.WaitMs)
 	*t.counterFor(row)++
 	counts.Containers, counts.Preempted = counts.Containers+int64(row.Containers), counts.Preempted+int64(row.Preempted)
 	counts.MBSeconds, counts.PreemptedMBSeconds = counts.MBSeconds+row.MBSeconds, counts.PreemptedMBSeconds+row.PreemptedMBSeconds
@@ -89,6 +91,12 @@ func (t *tally) counterFor(row *result.App) *int64 {
 func (t *tally) queue() result.Queue {
 	queue := t.counts
 	queue.AppWait, queue.AppRuntime = distributionOf(t.waits), distributionOf(t.runtimes)
+	queue.WaitMs = map[string]int64{}
+	for reason, ms := range t.byReason {
+		if ms > 0 {
+			queue.WaitMs[scheduler.WaitReason(reason).String()] = ms
+		}
+	}
 	if len(t.pairedWaits[0])+len(t.pairedRuntimes[0]) > 0 {
 		queue.Recorded = &result.Recorded{
 			AppWait: distributionOf(t.pairedWaits[0]), SimulatedWait: distributionOf(t.pairedWaits[1]),

@@ -42,7 +42,10 @@ func (s *fairScheduler) allocate(a *app, request scheduler.Request) (scheduler.R
 		a.Asks.Replace(request.Asks, func(size resource) resource { return s.round(size, largest) })
 		s.changedApp(a)
 	}
-	s.ledger.ChangeBlacklist(&a.Attempt, request.Blacklist, request.Unblacklist)
+	if len(request.Blacklist)+len(request.Unblacklist) > 0 {
+		s.ledger.ChangeBlacklist(&a.Attempt, request.Blacklist, request.Unblacklist)
+		s.waiting.book.Touch(a.waiter)
+	}
 	s.granted = a.Grant(s.granted[:0])
 	reply := scheduler.Reply{Headroom: s.headroom(a), Granted: s.granted}
 	for _, c := range a.warned {

@@ -5,6 +5,7 @@ import (
 
 	"yarnsim/scheduler"
 	"yarnsim/scheduler/internal/ledger"
+	"yarnsim/scheduler/internal/waits"
 )
 
 // app is the current attempt of an app. A retry makes a new one.
@@ -18,6 +19,7 @@ type app struct {
 	submission scheduler.Submission
 	leaf       *queue
 	user       *user
+	waiter     *waits.Waiter
 
 	runnable, stopped       bool
 	demandStale, wantsStale bool
@@ -51,12 +53,13 @@ func (s *fairScheduler) newAttempt(submission scheduler.Submission, number int32
 	// Ties go by the id as text, so app 10000 comes before app 9999.
 	a.claimant = claimant{startMs: s.nowMs(), sortName: fmt.Sprintf("%04d", submission.App), used: &a.Used, asApp: a}
 	a.weight = s.weightOf(a)
-	s.apps[submission.App] = a
+	s.apps[submission.App], a.waiter = a, s.waiting.book.Attach(waitingApp{s, a}, &a.Attempt)
 	return a
 }
 
 // changedApp notes that an app's usage or asks changed.
 func (s *fairScheduler) changedApp(a *app) {
+	s.waiting.book.Touch(a.waiter)
 	s.changed = true
 	if !a.demandStale {
 		a.demandStale = true
@@ -101,6 +104,7 @@ func (s *fairScheduler) setCompeting(a *app, competes bool) {
 // join puts an app into a leaf, as runnable or held.
 func (s *fairScheduler) join(a *app, leaf *queue, runnable bool) {
 	a.leaf = leaf
+	s.waiting.book.Touch(a.waiter)
 	leaf.addUsage(a.Used)
 	leaf.membersDemand = leaf.membersDemand.Add(a.demand)
 	s.markUpdateDue(leaf)

@@ -30,7 +30,7 @@ func (s *fairScheduler) Check() error {
 	case totals != s.totals || totals.runnable+totals.held != int64(len(s.apps)):
 		return fmt.Errorf("queues count %+v, but the scheduler counts %+v and %d apps", totals, s.totals, len(s.apps))
 	}
-	return nil
+	return s.waiting.book.Check()
 }
 
 // check compares what a queue keeps up to date with what its members come to.

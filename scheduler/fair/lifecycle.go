@@ -101,6 +101,7 @@ func (s *fairScheduler) Retry(id scheduler.AppID) error {
 
 func (s *fairScheduler) Finish(id scheduler.AppID) {
 	s.endAttempt(s.apps[id])
+	s.waiting.book.Forget(id)
 	delete(s.apps, id)
 }
 

@@ -23,7 +23,10 @@ type delayState struct {
 
 // requestFor counts an offer, and returns the request that the lane would meet on this node, or nil.
 func (s *fairScheduler) requestFor(a *app, lane *ledger.Lane, node *ledger.Node) (*ledger.Request, ledger.Locality) {
-	allowed := s.allowedLocality(a, lane.Key)
+	return requestAt(lane, node, s.allowedLocality(a, lane.Key))
+}
+
+func requestAt(lane *ledger.Lane, node *ledger.Node, allowed ledger.Locality) (*ledger.Request, ledger.Locality) {
 	host, rack := lane.At(node.Name), lane.At(node.Rack)
 	switch {
 	case rack.Wanted() && host.Wanted():
@@ -53,6 +56,7 @@ func (s *fairScheduler) allowedLocality(a *app, key scheduler.AskKey) ledger.Loc
 	if state.allowed != ledger.OffSwitch && s.waitedEnough(state) {
 		*state = delayState{allowed: state.allowed + 1, sinceMs: s.nowMs()}
 		a.markWantsStale()
+		s.waiting.book.Touch(a.waiter)
 	}
 	return state.allowed
 }

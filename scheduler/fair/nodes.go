@@ -28,6 +28,7 @@ func (s *fairScheduler) RemoveNode(id scheduler.NodeID) {
 	s.setPromises(node, nil)
 	s.ledger.RemoveNode(node)
 	s.levels.forget(id)
+	s.waiting.book.NodeChanged(node)
 	s.clusterChanged()
 }
 

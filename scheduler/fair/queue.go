@@ -5,6 +5,7 @@ import (
 
 	"yarnsim/scheduler"
 	"yarnsim/scheduler/internal/java"
+	"yarnsim/scheduler/internal/waits"
 )
 
 // queue is a leaf or a parent.
@@ -51,7 +52,12 @@ type queue struct {
 	clashes       bool
 	clashesOnPath int64
 
+	waiting *waiting
+	// holdsBack is set while its maximum may be why an app waits, and isTight while it is in waiting.tightParents.
+	holdsBack, isTight bool
+
 	// The rest is for leaves.
+	line waits.Line
 	held []*app
 	// mastersUsage can go negative: Hadoop charges a moved app's master to no queue, and credits its new one.
 	mastersUsage     resource
@@ -113,8 +119,9 @@ func (s *fairScheduler) newQueue(path string, parent *queue, leaf bool) *queue {
 	}
 	q := &queue{
 		id: id, path: path, parent: parent, leaf: leaf, dynamic: true,
-		policy: s.allocations.policyOf(path, leaf), lastAtMinShareMs: s.nowMs(),
+		policy: s.allocations.policyOf(path, leaf), lastAtMinShareMs: s.nowMs(), waiting: &s.waiting,
 	}
+	q.line.Limit = func(key waits.Key) (scheduler.WaitReason, bool) { return s.limitOn(q, key) }
 	q.claimant = claimant{sortName: java.SortKey(path), competes: true, used: &q.usage, asQueue: q}
 	s.queues[path], s.queueByID[id] = q, q
 	s.configure(q)
@@ -156,8 +163,10 @@ func (s *fairScheduler) invalidate(q *queue) {
 	}
 	s.markUpdateDue(q)
 	q.markAppetiteStale()
+	q.line.Touch()
 	for a := range q.apps() {
 		a.markWantsStale()
+		s.waiting.book.Touch(a.waiter)
 	}
 }
 
@@ -172,6 +181,7 @@ func (s *fairScheduler) markUpdateDue(q *queue) {
 func (q *queue) addUsage(change resource) {
 	for q.markAppetiteStale(); q != nil; q = q.parent {
 		q.usage = q.usage.Add(change)
+		q.waiting.usageChanged(q)
 		if q.parent != nil {
 			q.parent.order.touch(&q.claimant)
 		}

@@ -36,6 +36,7 @@ func (q *queue) fullOfApps() *queue {
 
 func (s *fairScheduler) startRunning(a *app) {
 	a.runnable = true
+	s.waiting.book.Touch(a.waiter)
 	a.leaf.members = append(a.leaf.members, &a.claimant)
 	s.countRunnable(a, 1)
 	s.reconsider(a)

@@ -65,6 +65,7 @@ type fairScheduler struct {
 	// deadlineMs is the first time at which the last update's verdicts on starvation could change by themselves.
 	deadlineMs int64
 
+	waiting waiting
 	totals  census
 	levels  freeLevels
 	granted []scheduler.ContainerID
@@ -128,7 +129,10 @@ func (s *fairScheduler) Run(chore scheduler.Chore) {
 	}
 }
 
-func (s *fairScheduler) Decisions() *scheduler.Decisions { return s.ledger.Decisions() }
+func (s *fairScheduler) Decisions() *scheduler.Decisions {
+	s.settleWaits()
+	return s.ledger.Decisions()
+}
 
 func (s *fairScheduler) Patience() time.Duration {
 	waitMs := int64(0)

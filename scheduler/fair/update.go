@@ -84,6 +84,7 @@ func (s *fairScheduler) setFairShare(c *claimant, share resource) {
 	if q := c.asQueue; q != nil {
 		q.sharesStale, q.updateDue = true, true
 		q.markAppetiteStale()
+		q.line.Touch()
 	} else {
 		c.asApp.markWantsStale()
 	}

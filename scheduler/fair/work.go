@@ -95,6 +95,7 @@ type freeLevels struct {
 }
 
 func (s *fairScheduler) noteFree(node *ledger.Node) {
+	s.waiting.book.NodeChanged(node)
 	if s.continuous {
 		s.levels.forget(node.ID)
 		if s.fitsMinimum(node) && node.Reserved == nil {

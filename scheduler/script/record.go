@@ -50,7 +50,11 @@ func (r *Recorder) Wrap(factory scheduler.Factory) scheduler.Factory {
 			return nil, err
 		}
 		writeCall(r.out, "start", []string{"ok"})
-		return &recorded{Scheduler: inner, recorder: r, clock: now, wording: wording{types: traits.Types}}, nil
+		wrapped := &recorded{Scheduler: inner, recorder: r, clock: now, wording: wording{types: traits.Types}}
+		if explainer, able := inner.(scheduler.Explainer); able {
+			return explaining{wrapped, explainer}, nil
+		}
+		return wrapped, nil
 	}
 }
 
@@ -196,9 +200,8 @@ func (r *recorded) Run(chore scheduler.Chore) {
 	r.write(chore.String())
 }
 
-func (r *recorded) Explain(app scheduler.AppID) (scheduler.Wait, bool) {
-	if explainer, able := r.Scheduler.(scheduler.Explainer); able {
-		return explainer.Explain(app)
-	}
-	return scheduler.Wait{}, false
+// explaining is a recorded scheduler that can say why apps wait, which is no part of a transcript.
+type explaining struct {
+	*recorded
+	scheduler.Explainer
 }

@@ -2,6 +2,8 @@
 // It knows nothing of the engine.
 package result
 
+import "yarnsim/scheduler"
+
 // Result is everything that a run found.
 type Result struct {
 	Summary
@@ -119,6 +121,8 @@ type Queue struct {
 	AppWait       Distribution `json:"app_wait_ms"`
 	AppRuntime    Distribution `json:"app_runtime_ms"`
 	ContainerWait Distribution `json:"container_wait_ms"`
+	// WaitMs is how long its apps had an unmet ask, by the name of each reason that occurred.
+	WaitMs map[string]int64 `json:"wait_ms_by_reason"`
 	// Recorded is nil unless the trace says how apps of this queue really fared.
 	Recorded *Recorded `json:"recorded,omitempty"`
 }
@@ -174,7 +178,8 @@ type App struct {
 	CutOff bool
 	// Detail says why an app did not finish.
 	Detail string
-	// WaitReason is what held a stuck app back.
+	// WaitMs is how long it had an unmet ask. WaitReason is the reason with most time, or what holds a stuck app for ever.
+	WaitMs     scheduler.WaitTimes
 	WaitReason string
 
 	// StartMs is when its first master was allocated.

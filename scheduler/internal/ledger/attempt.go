@@ -79,6 +79,9 @@ func (a *Attempt) Shuns(node *Node) bool {
 	return len(a.blacklist) > 0 && (a.blacklist[node.Name] || a.blacklist[node.Rack])
 }
 
+// HasBlacklist reports whether any place is blacklisted.
+func (a *Attempt) HasBlacklist() bool { return len(a.blacklist) > 0 }
+
 // ShunnedNodes returns the nodes that were blacklisted when the list last changed.
 func (a *Attempt) ShunnedNodes() []*Node { return a.shunned }
 

@@ -21,6 +21,9 @@ type Node struct {
 	Total      Resource
 	ID         scheduler.NodeID
 	Name, Rack string
+	// Label is "" unless the scheduler has labels. Left is set once the node is out of the cluster.
+	Label string
+	Left  bool
 	// Containers is in order of allocation. It holds a killed container until the node reports it done.
 	Containers []*Container
 }
@@ -70,7 +73,7 @@ func (l *Ledger) AddNode(spec scheduler.Node) *Node {
 }
 
 func (l *Ledger) register(node *Node) {
-	l.Nodes = append(l.Nodes, node)
+	l.Nodes, node.Left = append(l.Nodes, node), false
 	l.byName[node.Name] = node
 	l.byRack[node.Rack] = append(l.byRack[node.Rack], node)
 	l.total = l.total.Add(node.Total)
@@ -79,7 +82,7 @@ func (l *Ledger) register(node *Node) {
 
 // RemoveNode takes a node out of the cluster. The caller has ended its containers.
 func (l *Ledger) RemoveNode(node *Node) {
-	l.Nodes = Without(l.Nodes, node)
+	l.Nodes, node.Left = Without(l.Nodes, node), true
 	delete(l.byName, node.Name)
 	l.byRack[node.Rack] = Without(l.byRack[node.Rack], node)
 	l.total = l.total.Sub(node.Total)

@@ -1,0 +1,125 @@
+package fair
+
+import (
+	"maps"
+
+	"yarnsim/scheduler"
+	"yarnsim/scheduler/internal/ledger"
+	"yarnsim/scheduler/internal/waits"
+)
+
+// waiting tells the book of waits when one of the Fair Scheduler's limits may have come to bind, or ceased to.
+type waiting struct {
+	book *waits.Book
+	// mastersBand is the free room within which every waiting master keeps its verdict, as of mastersJudgedAt.
+	mastersBand     freeBand
+	mastersJudgedAt resource
+	// tightParents holds those whose usage changed at or near their maximum.
+	tightParents []*queue
+}
+
+func (s *fairScheduler) AccountWaits() {
+	s.waiting.book, s.waiting.mastersBand = waits.New(s.clock, s.ledger, false), anyFree
+}
+
+func (s *fairScheduler) Waited(id scheduler.AppID) scheduler.WaitTimes {
+	return s.waiting.book.Waited(id)
+}
+
+func (s *fairScheduler) WaitReason(id scheduler.AppID) (scheduler.WaitReason, bool) {
+	return s.waiting.book.Reason(id)
+}
+
+func (s *fairScheduler) HeartbeatQueued(id scheduler.NodeID, queued bool) {
+	s.waiting.book.SetQueued(s.ledger.Node(id), queued)
+	s.waiting.book.Settle()
+}
+
+func (s *fairScheduler) settleWaits() {
+	w := &s.waiting
+	if w.book == nil {
+		return
+	}
+	if s.available != w.mastersJudgedAt && !w.mastersBand.holds(s.available.MB, s.available.VCores) {
+		w.mastersBand = anyFree
+		w.book.TouchLines(func(key *waits.Key) bool { return key.Master && !key.Held })
+	}
+	for _, parent := range w.tightParents {
+		parent.isTight, parent.holdsBack = false, false
+		parent.touchLines()
+	}
+	w.mastersJudgedAt, w.tightParents = s.available, w.tightParents[:0]
+	w.book.Settle()
+}
+
+func (q *queue) touchLines() {
+	if q.line.Touch(); !q.leaf {
+		for _, child := range q.members {
+			child.asQueue.touchLines()
+		}
+	}
+}
+
+// usageChanged is called for a leaf and each of its ancestors.
+func (w *waiting) usageChanged(q *queue) {
+	switch {
+	case q.leaf:
+		q.line.Touch()
+	case w.book != nil && !q.isTight && (q.holdsBack || !q.hasRoomFor(w.book.Largest)):
+		q.isTight, w.tightParents = true, append(w.tightParents, q)
+	}
+}
+
+func (s *fairScheduler) limitOn(leaf *queue, key waits.Key) (scheduler.WaitReason, bool) {
+	if key.Master {
+		band := s.verdictBand(leaf, key.Size)
+		if s.waiting.mastersBand.narrowTo(&band); !s.admitsMaster(leaf, key.Size) {
+			return scheduler.MasterLimit, true
+		}
+	}
+	for q := leaf; q != nil; q = q.parent {
+		if !q.hasRoomFor(key.Size) {
+			q.holdsBack = true
+			return scheduler.QueueMax, true
+		}
+	}
+	return 0, false
+}
+
+// waitingApp is an app as the book of waits sees it.
+type waitingApp struct {
+	s *fairScheduler
+	*app
+}
+
+func (a waitingApp) FirstAsk() (*waits.Line, waits.Key) {
+	lane := a.Asks.First()
+	if lane == nil {
+		return nil, waits.Key{}
+	}
+	key := waits.Key{Size: lane.Any.Size, Master: a.needsMaster, Held: !a.runnable, Nowhere: lane.Any.Strict}
+	key.Choosy = lane.Any.Strict || a.HasBlacklist() || len(lane.Places) > 0 && a.patienceLeft(lane) < ledger.OffSwitch
+	if key.Nowhere {
+		for request := range maps.Values(lane.Places) {
+			key.Nowhere = key.Nowhere && (!request.Wanted() || request.Strict || len(a.s.ledger.NodesAt(request.Place)) == 0)
+		}
+	}
+	return &a.leaf.line, key
+}
+
+// patienceLeft returns the furthest locality that delay scheduling allows a lane now.
+func (a waitingApp) patienceLeft(lane *ledger.Lane) ledger.Locality {
+	if a.s.delay == noDelay {
+		return ledger.OffSwitch
+	}
+	if state := a.delays[lane.Key]; state != nil {
+		return state.allowed
+	}
+	return ledger.NodeLocal
+}
+
+func (a waitingApp) PassesOver(node *ledger.Node) bool {
+	lane := a.Asks.First()
+	request, _ := requestAt(lane, node, a.patienceLeft(lane))
+	return request == nil
+}

@@ -1,0 +1,198 @@
+// Package waits accounts each millisecond for which an app has an unmet ask to one reason. Apps that wait alike share
+// a running clock, so an event costs a look at the few clocks that it bears on, however many apps wait.
+// A scheduler says which of its own limits hold an ask back; this package knows only nodes.
+package waits
+
+import (
+	"fmt"
+	"slices"
+
+	"yarnsim/clock"
+	"yarnsim/scheduler"
+	"yarnsim/scheduler/internal/ledger"
+)
+
+// Book is the waits of one scheduler. A nil Book accounts for nothing.
+type Book struct {
+	clock  clock.Clock
+	ledger *ledger.Ledger
+	// memoryOnly is set if other types never keep a container off a node.
+	memoryOnly bool
+	nowMs      int64
+	// Largest is at least as large as any ask that waits.
+	Largest scheduler.Resource
+
+	pools        []*pool
+	nodes        []nodeView
+	changedNodes []*ledger.Node
+
+	waiters      map[scheduler.AppID]*Waiter
+	staleWaiters []*Waiter
+	// lines holds those that have ever had a group, and choosy the groups of one app that nodes are judged for one by one.
+	lines, staleLines []*Line
+	choosy            []*group
+}
+
+// New returns a Book for a cluster that has no node yet.
+func New(now clock.Clock, accounts *ledger.Ledger, memoryOnly bool) *Book {
+	return &Book{clock: now, ledger: accounts, memoryOnly: memoryOnly, waiters: map[scheduler.AppID]*Waiter{}}
+}
+
+// Key is all that matters about an app's first unmet ask. Apps of one Line with equal keys wait for the same reason.
+type Key struct {
+	Size scheduler.Resource
+	// User is "" unless the scheduler limits users.
+	Label, User string
+	// Master is set while the limit on masters applies, and Held while one on running apps holds the app back.
+	Master, Held bool
+	// Nowhere is set if the ask is strictly for places of which none is registered.
+	Nowhere bool
+	// Choosy is set if the app may pass over a node that fits.
+	Choosy bool
+}
+
+// App is a scheduler's view of an app's present attempt.
+type App interface {
+	// FirstAsk returns a nil Line if the app has no unmet ask.
+	FirstAsk() (*Line, Key)
+	// PassesOver reports whether a choosy app would turn a node down for locality.
+	PassesOver(node *ledger.Node) bool
+}
+
+// Waiter is one app's account, over all its attempts.
+type Waiter struct {
+	app     App
+	attempt *ledger.Attempt
+	stale   bool
+	group   *group
+	// times is what it has waited, less what its group's clock showed when it joined.
+	times scheduler.WaitTimes
+}
+
+// Attach makes an attempt its app's present one.
+func (b *Book) Attach(app App, attempt *ledger.Attempt) *Waiter {
+	if b == nil {
+		return nil
+	}
+	if b.waiters[attempt.App] == nil {
+		b.waiters[attempt.App] = &Waiter{}
+	}
+	w := b.waiters[attempt.App]
+	w.app, w.attempt = app, attempt
+	b.Touch(w)
+	return w
+}
+
+// Forget is for an app that has ended, and has no ask left.
+func (b *Book) Forget(app scheduler.AppID) {
+	if b != nil {
+		b.Touch(b.waiters[app])
+		delete(b.waiters, app)
+	}
+}
+
+// Touch notes that an app's first ask, or how it judges nodes, may have changed.
+func (b *Book) Touch(w *Waiter) {
+	if w != nil && !w.stale {
+		w.stale, b.staleWaiters = true, append(b.staleWaiters, w)
+	}
+}
+
+// Settle brings every reason up to date. It follows each call of the scheduler.
+func (b *Book) Settle() {
+	if b == nil || len(b.changedNodes)+len(b.staleWaiters)+len(b.staleLines) == 0 {
+		return
+	}
+	b.nowMs = b.clock.Now().Milliseconds()
+	for _, node := range b.changedNodes {
+		b.recount(node)
+	}
+	for _, w := range b.staleWaiters {
+		b.regroup(w)
+	}
+	for _, p := range b.pools {
+		b.judgeSizes(p)
+	}
+	for _, line := range b.staleLines {
+		line.stale = false
+		for _, g := range line.groups {
+			b.judgeLimits(g)
+		}
+	}
+	for _, g := range b.choosy {
+		b.judgeChoosy(g)
+	}
+	b.changedNodes, b.staleWaiters, b.staleLines = b.changedNodes[:0], b.staleWaiters[:0], b.staleLines[:0]
+}
+
+// Waited returns an app's times up to now.
+func (b *Book) Waited(app scheduler.AppID) (times scheduler.WaitTimes) {
+	if b == nil {
+		return times
+	}
+	w := b.waiters[app]
+	if times = w.times; w.group != nil {
+		w.group.addTo(&times, b.clock.Now().Milliseconds(), 1)
+	}
+	return times
+}
+
+// Reason returns why an app waits now, and false if it does not.
+func (b *Book) Reason(app scheduler.AppID) (scheduler.WaitReason, bool) {
+	if b == nil || b.waiters[app].group == nil {
+		return 0, false
+	}
+	return b.waiters[app].group.current(), true
+}
+
+// Check works out every reason afresh, from the ledger's nodes.
+func (b *Book) Check() error {
+	if b == nil {
+		return nil
+	}
+	checked := map[*group]bool{}
+	for id, w := range b.waiters {
+		line, key := b.keyOf(w)
+		g := w.group
+		if (line == nil) != (g == nil) || g != nil && (g.line != line || g.key != key) {
+			return fmt.Errorf("app %d is not counted as waiting with %+v", id, key)
+		}
+		if g == nil || checked[g] {
+			continue
+		}
+		checked[g] = true
+		if reason := b.reasonAfresh(w, line, key); reason != g.current() {
+			return fmt.Errorf("app %d waits for %v, and is counted under %v", id, reason, g.current())
+		}
+	}
+	return nil
+}
+
+func (b *Book) reasonAfresh(w *Waiter, line *Line, key Key) scheduler.WaitReason {
+	size, seen := b.counted(key.Size), pool{label: key.Label}
+	reason := scheduler.NoNodeFits
+	for _, node := range b.ledger.Nodes {
+		if view := b.viewOf(node); node.Label == key.Label {
+			if seen.include(&view, 1); size.FitsIn(view.free) {
+				reason = laterOf(reason, b.whyNotOn(node, w, key.Choosy))
+			}
+		}
+	}
+	if limit, limited := limitOf(line, key, &seen); limited {
+		return limit
+	}
+	if reason == scheduler.NoNodeFits && seen.isFull(size) {
+		return scheduler.ClusterFull
+	}
+	return reason
+}
+
+// keyOf also takes an app for choosy while a node that it has reserved fits, since to all others that node is taken.
+func (b *Book) keyOf(w *Waiter) (*Line, Key) {
+	line, key := w.app.FirstAsk()
+	size := b.counted(key.Size)
+	key.Choosy = key.Choosy || slices.ContainsFunc(w.attempt.Reservations, func(c *ledger.Container) bool {
+		return size.FitsIn(b.nodes[c.Node.ID].free)
+	})
+	return line, key
+}

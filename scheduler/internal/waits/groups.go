@@ -1,0 +1,228 @@
+package waits
+
+import (
+	"yarnsim/scheduler"
+	"yarnsim/scheduler/internal/ledger"
+)
+
+// Line is the apps that wait in one leaf queue.
+type Line struct {
+	// Limit returns the first of the queue's limits that holds such an ask back, or false.
+	Limit func(Key) (scheduler.WaitReason, bool)
+
+	book   *Book
+	groups []*group
+	stale  bool
+}
+
+// Touch notes that Limit may now answer otherwise.
+func (l *Line) Touch() {
+	if len(l.groups) > 0 && !l.stale {
+		l.stale, l.book.staleLines = true, append(l.book.staleLines, l)
+	}
+}
+
+// TouchLines touches each line in which an ask of some kind waits.
+func (b *Book) TouchLines(waits func(*Key) bool) {
+	for _, line := range b.lines {
+		for _, g := range line.groups {
+			if waits(&g.key) {
+				line.Touch()
+			}
+		}
+	}
+}
+
+// stopwatch runs for one reason at a time.
+type stopwatch struct {
+	reason scheduler.WaitReason
+	// times holds all but the present stretch, and for its reason, less the time at which that began.
+	times scheduler.WaitTimes
+}
+
+func (s *stopwatch) turnTo(reason scheduler.WaitReason, nowMs int64) {
+	s.times[s.reason] += nowMs
+	s.times[reason] -= nowMs
+	s.reason = reason
+}
+
+func (s *stopwatch) addTo(sum *scheduler.WaitTimes, nowMs, sign int64) {
+	for reason, ms := range &s.times {
+		sum[reason] += sign * ms
+	}
+	sum[s.reason] += sign * nowMs
+}
+
+// group is the apps of a line that have equal keys. While no limit holds them back, their clock is that of their size.
+// Only differences between two readings of it mean anything.
+type group struct {
+	line    *Line
+	key     Key
+	members int
+	size    *sizeClass
+	own     stopwatch
+	// follows is set while own stands still, and the size's stopwatch runs for it.
+	follows, limited bool
+
+	// only is the app of a choosy group, and witness a node that it was last found willing to take.
+	only      *Waiter
+	witness   *ledger.Node
+	searchDue bool
+}
+
+func (g *group) current() scheduler.WaitReason {
+	if g.follows {
+		return g.size.reason
+	}
+	return g.own.reason
+}
+
+func (g *group) addTo(sum *scheduler.WaitTimes, nowMs, sign int64) {
+	if g.follows {
+		g.size.addTo(sum, nowMs, sign)
+		nowMs = 0
+	}
+	g.own.addTo(sum, nowMs, sign)
+}
+
+func (g *group) follow(nowMs int64) {
+	if !g.follows {
+		g.follows, g.own.times[g.own.reason] = true, g.own.times[g.own.reason]+nowMs
+		g.size.addTo(&g.own.times, nowMs, -1)
+	}
+}
+
+func (g *group) turnTo(reason scheduler.WaitReason, nowMs int64) {
+	if g.follows {
+		g.follows, g.own.times[g.own.reason] = false, g.own.times[g.own.reason]-nowMs
+		g.size.addTo(&g.own.times, nowMs, 1)
+	}
+	g.own.turnTo(reason, nowMs)
+}
+
+func (b *Book) regroup(w *Waiter) {
+	w.stale = false
+	line, key := b.keyOf(w)
+	if g := w.group; g != nil {
+		if g.line == line && g.key == key {
+			g.searchDue = true
+			return
+		}
+		g.addTo(&w.times, b.nowMs, 1)
+		if w.group, g.members = nil, g.members-1; g.members == 0 {
+			b.drop(g)
+		}
+	}
+	if line != nil {
+		w.group = b.groupFor(line, key, w)
+		w.group.members++
+		w.group.addTo(&w.times, b.nowMs, -1)
+	}
+}
+
+func (b *Book) groupFor(line *Line, key Key, w *Waiter) *group {
+	for i := 0; i < len(line.groups) && !key.Choosy; i++ {
+		if line.groups[i].key == key {
+			return line.groups[i]
+		}
+	}
+	if line.book == nil {
+		line.book, b.lines = b, append(b.lines, line)
+	}
+	g := &group{line: line, key: key, size: b.sizeClassFor(key)}
+	if key.Choosy {
+		g.only, g.searchDue, b.choosy = w, true, append(b.choosy, g)
+	}
+	g.size.groups++
+	line.groups, b.Largest = append(line.groups, g), b.Largest.Max(key.Size)
+	line.Touch()
+	return g
+}
+
+func (b *Book) drop(g *group) {
+	g.size.groups--
+	g.line.groups = ledger.Without(g.line.groups, g)
+	if g.key.Choosy {
+		b.choosy = ledger.Without(b.choosy, g)
+	}
+}
+
+func limitOf(line *Line, key Key, p *pool) (scheduler.WaitReason, bool) {
+	switch {
+	case key.Nowhere || p.nodes == 0:
+		return scheduler.NoNodes, true
+	case key.Held:
+		return scheduler.MaxRunningApps, true
+	}
+	return line.Limit(key)
+}
+
+func (b *Book) judgeLimits(g *group) {
+	reason, limited := limitOf(g.line, g.key, g.size.pool)
+	g.searchDue = g.searchDue || g.limited
+	if g.limited = limited; limited {
+		g.turnTo(reason, b.nowMs)
+	} else if !g.key.Choosy {
+		g.follow(b.nowMs)
+	}
+}
+
+// judgeChoosy goes through the nodes only if some fit, and the one found last time no longer serves.
+func (b *Book) judgeChoosy(g *group) {
+	switch {
+	case g.limited || !g.searchDue && len(b.changedNodes) == 0:
+		return
+	case g.size.reason <= scheduler.NoNodeFits:
+		g.searchDue = false
+		g.follow(b.nowMs)
+		return
+	}
+	g.searchDue = false
+	// No node can do better than this, but for one that the app has reserved.
+	best := scheduler.HeartbeatRate
+	if g.size.queued > 0 {
+		best = scheduler.SchedulerBusy
+	}
+	verdictOn := func(node *ledger.Node) scheduler.WaitReason {
+		if view := &b.nodes[node.ID]; view.pool != g.size.pool || !g.size.size.FitsIn(view.free) {
+			return scheduler.NoNodeFits
+		}
+		return b.whyNotOn(node, g.only, true)
+	}
+	reason := scheduler.NoNodeFits
+	if g.witness != nil {
+		reason = verdictOn(g.witness)
+	}
+	for _, reservation := range g.only.attempt.Reservations {
+		reason = laterOf(reason, verdictOn(reservation.Node))
+	}
+	for i := 0; i < len(b.ledger.Nodes) && laterOf(reason, best) != reason; i++ {
+		if later := laterOf(reason, verdictOn(b.ledger.Nodes[i])); later != reason {
+			reason, g.witness = later, b.ledger.Nodes[i]
+		}
+	}
+	g.turnTo(reason, b.nowMs)
+}
+
+// whyNotOn is for a node that fits.
+func (b *Book) whyNotOn(node *ledger.Node, w *Waiter, choosy bool) scheduler.WaitReason {
+	switch {
+	case node.Reserved != nil && node.Reserved.Attempt != w.attempt:
+		return scheduler.NodesReserved
+	case w.attempt.Shuns(node):
+		return scheduler.Blacklisted
+	case choosy && w.app.PassesOver(node):
+		return scheduler.LocalityDelay
+	case b.nodes[node.ID].queued:
+		return scheduler.SchedulerBusy
+	}
+	return scheduler.HeartbeatRate
+}
+
+// laterOf keeps the node that comes nearest to serving. One whose heartbeat is queued would have served by now.
+func laterOf(a, b scheduler.WaitReason) scheduler.WaitReason {
+	if a == scheduler.SchedulerBusy || b == scheduler.SchedulerBusy {
+		return scheduler.SchedulerBusy
+	}
+	return max(a, b)
+}
