@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"yarnsim/internal/input"
+	"yarnsim/internal/xmltree"
 	"yarnsim/scheduler"
 	"yarnsim/scheduler/internal/site"
 )
@@ -25,7 +26,13 @@ type allocations struct {
 
 	userMaxApps        map[string]int64
 	defaultUserMaxApps int64
+
+	// written holds the element that gave each setting, under its key for --set: root.etl.weight, queueMaxAppsDefault.
+	written map[string]*xmltree.Element
 }
+
+// userLimitKey is the key of a user's limit on running apps.
+func userLimitKey(user string) string { return "user." + user + ".maxRunningApps" }
 
 // queueConfig is one queue's settings, with the file's defaults filled in.
 type queueConfig struct {
@@ -64,6 +71,7 @@ func newAllocations(types scheduler.ResourceTypes) *allocations {
 		queues:             map[string]*queueConfig{},
 		userMaxApps:        map[string]int64{},
 		defaultUserMaxApps: math.MaxInt32,
+		written:            map[string]*xmltree.Element{},
 	}
 }
 

@@ -124,6 +124,7 @@ func (r *fileReader) readDefaults(values map[string]field) *queueConfig {
 	root := &queueConfig{minShareTimeoutMs: scheduler.Unlimited, fairShareTimeoutMs: scheduler.Unlimited, fairShareThreshold: 0.5}
 	for _, name := range slices.Sorted(maps.Keys(values)) {
 		defaultElements[name](values[name], r.all, root)
+		r.all.written[name] = values[name].Element
 	}
 	return root
 }
@@ -132,6 +133,7 @@ func (r *fileReader) readUser(user *xmltree.Element) {
 	for _, e := range user.Children {
 		if e.Name == "maxRunningApps" {
 			r.all.userMaxApps[user.Attr("name")] = field{e, r}.whole(32)
+			r.all.written[userLimitKey(user.Attr("name"))] = e
 		} else {
 			r.warnOfIgnored(e, "<user>")
 		}
@@ -180,6 +182,7 @@ func (r *fileReader) readQueue(queue *xmltree.Element, prefix string) {
 		switch read := queueElements[e.Name]; {
 		case read != nil:
 			read(field{e, r}, config)
+			r.all.written[path+"."+e.Name] = e
 			if e.Name == "maxAMShare" {
 				masterShare = e
 			}
