@@ -19,6 +19,7 @@ var layers = []struct {
 }{
 	{folders: []string{".", "internal/cli", "scripts"}},
 	{folders: []string{"reports"}, barred: []string{"sim/scenario", "scheduler/fair"}},
+	{folders: []string{"internal/advise"}, barred: []string{"scheduler/fair"}},
 	{folders: []string{"sim/whatif"}, barred: []string{"scheduler/fair"}},
 	{folders: []string{"sim/scenario"}},
 	{folders: []string{"sim/router"}, barred: []string{"workloads/trace", "scheduler"}},

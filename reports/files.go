@@ -21,7 +21,7 @@ type File struct {
 func Files(r *result.Result) []File {
 	files := []File{
 		{"summary.json", func(w io.Writer) error { return WriteJSON(w, r.Summary) }},
-		{"apps.csv", func(w io.Writer) error { return writeColumns(w, appColumns, r.Apps) }},
+		{"apps.csv", func(w io.Writer) error { return writeColumns(w, slices.Concat(appColumns, waitColumns()), r.Apps) }},
 		{"queues.csv", func(w io.Writer) error { return WriteQueuesCSV(w, &r.Summary) }},
 		{"ops.csv", func(w io.Writer) error { return writeColumns(w, opColumns(), r.Ops) }},
 		{"timeline.csv", func(w io.Writer) error { return writeTimeline(w, r) }},

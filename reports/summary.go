@@ -24,8 +24,10 @@ func Summary(r *result.Result) Page {
 		page = append(page, subClusterSection(&r.Summary))
 	}
 	page = append(page, queueSection(&r.Summary))
-	if recorded := recordedSection(&r.Summary); len(recorded.Table.Rows) > 0 {
-		page = append(page, recorded)
+	for _, section := range []Section{waitingSection(&r.Summary), recordedSection(&r.Summary)} {
+		if len(section.Table.Rows) > 0 {
+			page = append(page, section)
+		}
 	}
 	page = append(page, opSection(&r.Summary))
 	if r.Backpressure != nil {

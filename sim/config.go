@@ -42,7 +42,7 @@ type Config struct {
 
 	// Stopwatch, if set, is read around each operation, and no call is skipped. Otherwise durations are modelled.
 	Stopwatch clock.Clock
-	// Costs prices the work of modelled operations; DefaultCosts if nil.
+	// Costs prices the work of modelled operations; the scheduler's DefaultCosts if nil.
 	Costs Costs
 	// Backpressure makes modelled time delay the scheduler. It excludes Stopwatch.
 	Backpressure bool
@@ -196,9 +196,6 @@ func (c Config) withDefaults() (Config, error) {
 	orDefault(&c.NodeExpiry, 600*time.Second)
 	if c.MaxAttempts == 0 {
 		c.MaxAttempts = 2
-	}
-	if c.Costs == nil {
-		c.Costs = DefaultCosts()
 	}
 	switch {
 	case c.Scheduler == nil || c.Jobs == nil:

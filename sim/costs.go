@@ -15,14 +15,11 @@ type Cost struct {
 // Costs prices each operation. One that is missing costs nothing.
 type Costs map[scheduler.Op]Cost
 
-// DefaultCosts returns the defaults of the Fair Scheduler.
-func DefaultCosts() Costs { return DefaultCostsOf("fair") }
-
 // fitted holds, by scheduler name, the coefficients that scripts/fit-costs took from real Hadoop.
 var fitted = map[string]func() Costs{"fair": fairCosts}
 
-// DefaultCostsOf returns the coefficients for the scheduler of that name. One that has no fit gets Fair's.
-func DefaultCostsOf(name string) Costs {
+// DefaultCosts returns the coefficients for the scheduler of that name. One that has no fit gets Fair's.
+func DefaultCosts(name string) Costs {
 	if costs, known := fitted[name]; known {
 		return costs()
 	}

@@ -33,9 +33,15 @@ func newMeter(config *Config, registry *metrics.Registry) *meter {
 		m.stopwatch = m.modelled
 	}
 	for _, op := range scheduler.Ops() {
-		m.costs, m.rates = append(m.costs, config.Costs[op]), append(m.rates, must(registry.Rate(op.String())))
+		m.costs, m.rates = append(m.costs, Cost{}), append(m.rates, must(registry.Rate(op.String())))
 	}
 	return m
+}
+
+func (m *meter) price(costs Costs) {
+	for _, op := range scheduler.Ops() {
+		m.costs[op] = costs[op]
+	}
 }
 
 // must is for registering metrics, whose names the simulation itself keeps apart.

@@ -91,7 +91,10 @@ func (r *run) start() (err error) {
 	if r.scheduler, err = r.Scheduler(r.SchedulerConfig, &r.clock, r.meter); err != nil {
 		return err
 	}
-	r.traits = r.scheduler.Traits()
+	if r.traits = r.scheduler.Traits(); r.Costs == nil {
+		r.Costs = DefaultCosts(r.traits.Name)
+	}
+	r.meter.price(r.Costs)
 	if !r.NoShortcuts && r.Stopwatch == nil {
 		r.shortcuts, _ = r.scheduler.(scheduler.Shortcuts)
 	}

@@ -18,7 +18,7 @@ import (
 func (env Environment) runCommand() *cli.Command {
 	return &cli.Command{
 		Name: "run", Usage: "replay a trace, and show waits, capacity and operation durations", ArgsUsage: "[SCENARIO]",
-		Flags: append(scenarioFlags(runsOnly), formatFlag(), outFlag("write summary.json and the CSV files to `DIR`"),
+		Flags: append(scenarioFlags(runsOnly), formatFlag(), outFlag("write report.html, summary.json, jmx.json and the CSV files to `DIR`"),
 			&cli.StringFlag{Name: "calls", Usage: "write every scheduler call to `FILE`, for real Hadoop to confirm; a federation writes one for each sub-cluster"},
 			&cli.BoolFlag{Name: "no-shortcuts", Usage: "make even the calls that decide nothing; the result is the same"},
 			choiceFlag("timing", "`KIND` of operation durations, Hadoop's as modelled or yarnsim's own", "model", "host"),

@@ -59,7 +59,7 @@ func modelTime(player *script.Player, costFile string) (err error) {
 	if costFile != "" {
 		model.Costs, err = scenario.ReadCosts(costFile)
 	} else {
-		player.Started = func(traits scheduler.Traits) { model.Costs = sim.DefaultCostsOf(traits.Name) }
+		player.Started = func(traits scheduler.Traits) { model.Costs = sim.DefaultCosts(traits.Name) }
 	}
 	return err
 }

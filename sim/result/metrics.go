@@ -1,5 +1,11 @@
 package result
 
+import (
+	"strings"
+
+	"yarnsim/scheduler"
+)
+
 // Unit is what a metric is measured in.
 type Unit string
 
@@ -24,7 +30,7 @@ func QueueMetrics() []QueueMetric {
 	count := func(name string, of func(*Queue) int64) QueueMetric {
 		return QueueMetric{Name: name, Unit: Number, Value: func(q *Queue) float64 { return float64(of(q)) }}
 	}
-	return []QueueMetric{
+	metrics := []QueueMetric{
 		count("apps", func(q *Queue) int64 { return q.Apps }),
 		{Name: "used_capacity", Unit: Fraction, Value: func(q *Queue) float64 { return q.UsedCapacity }},
 		{Name: "absolute_used_capacity", Unit: Fraction, Value: func(q *Queue) float64 { return q.AbsoluteUsedCapacity }},
@@ -42,7 +48,27 @@ func QueueMetrics() []QueueMetric {
 		{Name: "app_wait", Unit: Milliseconds, Distribution: func(q *Queue) Distribution { return q.AppWait }},
 		{Name: "app_runtime", Unit: Milliseconds, Distribution: func(q *Queue) Distribution { return q.AppRuntime }},
 		{Name: "container_wait", Unit: Milliseconds, Distribution: func(q *Queue) Distribution { return q.ContainerWait }},
+		{Name: "waited_ms", Unit: Milliseconds, Value: func(q *Queue) float64 { return float64(q.WaitTimes().Total()) }},
 	}
+	for _, reason := range scheduler.WaitReasons() {
+		metrics = append(metrics, QueueMetric{
+			Name: WaitMetric(reason), Unit: Milliseconds, Value: func(q *Queue) float64 { return float64(q.WaitMs[reason.String()]) },
+		})
+	}
+	return metrics
+}
+
+// WaitMetric names the metric, and the column, of the time waited for one reason.
+func WaitMetric(reason scheduler.WaitReason) string {
+	return "wait_" + strings.ReplaceAll(reason.String(), "-", "_") + "_ms"
+}
+
+// WaitTimes returns WaitMs by reason.
+func (q *Queue) WaitTimes() (times scheduler.WaitTimes) {
+	for _, reason := range scheduler.WaitReasons() {
+		times[reason] = q.WaitMs[reason.String()]
+	}
+	return times
 }
 
 // Stats names the statistics of a Distribution, but for its count.

@@ -108,7 +108,7 @@ func writeValues(digest io.Writer, values ...any) {
 
 func writeRun(digest io.Writer, chosen kind, c sim.Config) {
 	if c.Costs == nil {
-		c.Costs = sim.DefaultCosts()
+		c.Costs = sim.DefaultCosts(chosen.name)
 	}
 	writeValues(digest, chosen.name, c.Nodes, c.Seed, c.Crashes, c.Warmup, c.Until, c.Costs, c.Backpressure)
 	writeValues(digest, c.NodeInterval, c.MasterInterval, c.NodeExpiry, c.MaxAttempts)

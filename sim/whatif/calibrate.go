@@ -56,7 +56,7 @@ func Calibrate(ctx context.Context, readings *Readings, ready *scenario.Scenario
 	}
 	costs := ready.Config.Costs
 	if costs == nil {
-		costs = sim.DefaultCostsOf(out.Scheduler)
+		costs = sim.DefaultCosts(out.Scheduler)
 	}
 	return readings.scale(costs, &out.Summary)
 }
