@@ -14,17 +14,25 @@ func (q *queue) limitsMasters() bool { return math.Abs(float64(q.config.masterSh
 // For a type of which that share is zero, which vcores always are outside DRF, Hadoop takes the cluster's free room
 // instead, so the limit shrinks as the cluster fills (FSLeafQueue.computeMaxAMResource).
 func (s *fairScheduler) mastersLimit(leaf *queue) resource {
+	return s.mastersLimitGiven(s.available, leaf)
+}
+
+func (s *fairScheduler) mastersLimitGiven(free resource, leaf *queue) resource {
 	return s.types().Each(func(index int) int64 {
 		base := leaf.fairShare.Get(index)
 		if base == 0 {
-			base = min(s.available.Get(index), leaf.maximum.Get(index))
+			base = min(free.Get(index), leaf.maximum.Get(index))
 		}
 		return java.Long(math.Ceil(float64(base) * float64(leaf.config.masterShare)))
 	})
 }
 
 func (s *fairScheduler) admitsMaster(leaf *queue, size resource) bool {
-	return !leaf.limitsMasters() || leaf.mastersUsage.Add(size).FitsIn(s.mastersLimit(leaf))
+	return s.admitsMasterGiven(s.available, leaf, size)
+}
+
+func (s *fairScheduler) admitsMasterGiven(free resource, leaf *queue, size resource) bool {
+	return !leaf.limitsMasters() || leaf.mastersUsage.Add(size).FitsIn(s.mastersLimitGiven(free, leaf))
 }
 
 func (s *fairScheduler) exceedsMasterShare(a *app) bool {

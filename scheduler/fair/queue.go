@@ -122,6 +122,7 @@ func (s *fairScheduler) newQueue(path string, parent *queue, leaf bool) *queue {
 		policy: s.allocations.policyOf(path, leaf), lastAtMinShareMs: s.nowMs(), waiting: &s.waiting,
 	}
 	q.line.Limit = func(key waits.Key) (scheduler.WaitReason, bool) { return s.limitOn(q, key) }
+	q.line.Squeezed = func(key waits.Key) bool { return s.squeezesMaster(q, key.Size) }
 	q.claimant = claimant{sortName: java.SortKey(path), competes: true, used: &q.usage, asQueue: q}
 	s.queues[path], s.queueByID[id] = q, q
 	s.configure(q)

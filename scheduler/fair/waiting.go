@@ -71,11 +71,8 @@ func (w *waiting) usageChanged(q *queue) {
 }
 
 func (s *fairScheduler) limitOn(leaf *queue, key waits.Key) (scheduler.WaitReason, bool) {
-	if key.Master {
-		band := s.verdictBand(leaf, key.Size)
-		if s.waiting.mastersBand.narrowTo(&band); !s.admitsMaster(leaf, key.Size) {
-			return scheduler.MasterLimit, true
-		}
+	if key.Master && !s.admitsMasterGiven(s.cluster, leaf, key.Size) {
+		return scheduler.MasterLimit, true
 	}
 	for q := leaf; q != nil; q = q.parent {
 		if !q.hasRoomFor(key.Size) {
@@ -84,6 +81,12 @@ func (s *fairScheduler) limitOn(leaf *queue, key waits.Key) (scheduler.WaitReaso
 		}
 	}
 	return 0, false
+}
+
+func (s *fairScheduler) squeezesMaster(leaf *queue, size resource) bool {
+	band := s.verdictBand(leaf, size)
+	s.waiting.mastersBand.narrowTo(&band)
+	return !s.admitsMaster(leaf, size)
 }
 
 // waitingApp is an app as the book of waits sees it.

@@ -184,6 +184,9 @@ func (b *Book) reasonAfresh(w *Waiter, line *Line, key Key) scheduler.WaitReason
 	if reason == scheduler.NoNodeFits && seen.isFull(size) {
 		return scheduler.ClusterFull
 	}
+	if line.squeezes(key) {
+		return ifSqueezed(reason)
+	}
 	return reason
 }
 

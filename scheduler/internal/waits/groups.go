@@ -9,6 +9,9 @@ import (
 type Line struct {
 	// Limit returns the first of the queue's limits that holds such an ask back, or false.
 	Limit func(Key) (scheduler.WaitReason, bool)
+	// Squeezed, if set, reports whether a master exceeds its limit only since that shrinks as the cluster fills. The limit
+	// is then the reason only while a node fits. Otherwise it is a symptom, and raising it would change nothing.
+	Squeezed func(Key) bool
 
 	book   *Book
 	groups []*group
@@ -61,8 +64,9 @@ type group struct {
 	members int
 	size    *sizeClass
 	own     stopwatch
-	// follows is set while own stands still, and the size's stopwatch runs for it.
-	follows, limited bool
+	// follows is one of the size's stopwatches while that runs for it, and own stands still.
+	follows *stopwatch
+	limited bool
 
 	// only is the app of a choosy group, and witness a node that it was last found willing to take.
 	only      *Waiter
@@ -71,31 +75,32 @@ type group struct {
 }
 
 func (g *group) current() scheduler.WaitReason {
-	if g.follows {
-		return g.size.reason
+	if g.follows != nil {
+		return g.follows.reason
 	}
 	return g.own.reason
 }
 
 func (g *group) addTo(sum *scheduler.WaitTimes, nowMs, sign int64) {
-	if g.follows {
-		g.size.addTo(sum, nowMs, sign)
+	if g.follows != nil {
+		g.follows.addTo(sum, nowMs, sign)
 		nowMs = 0
 	}
 	g.own.addTo(sum, nowMs, sign)
 }
 
-func (g *group) follow(nowMs int64) {
-	if !g.follows {
-		g.follows, g.own.times[g.own.reason] = true, g.own.times[g.own.reason]+nowMs
-		g.size.addTo(&g.own.times, nowMs, -1)
+func (g *group) follow(leader *stopwatch, nowMs int64) {
+	if g.follows != leader {
+		g.turnTo(g.own.reason, nowMs)
+		g.follows, g.own.times[g.own.reason] = leader, g.own.times[g.own.reason]+nowMs
+		leader.addTo(&g.own.times, nowMs, -1)
 	}
 }
 
 func (g *group) turnTo(reason scheduler.WaitReason, nowMs int64) {
-	if g.follows {
-		g.follows, g.own.times[g.own.reason] = false, g.own.times[g.own.reason]-nowMs
-		g.size.addTo(&g.own.times, nowMs, 1)
+	if g.follows != nil {
+		g.follows.addTo(&g.own.times, nowMs, 1)
+		g.follows, g.own.times[g.own.reason] = nil, g.own.times[g.own.reason]-nowMs
 	}
 	g.own.turnTo(reason, nowMs)
 }
@@ -160,12 +165,19 @@ func limitOf(line *Line, key Key, p *pool) (scheduler.WaitReason, bool) {
 func (b *Book) judgeLimits(g *group) {
 	reason, limited := limitOf(g.line, g.key, g.size.pool)
 	g.searchDue = g.searchDue || g.limited
-	if g.limited = limited; limited {
+	switch g.limited = true; {
+	case limited:
 		g.turnTo(reason, b.nowMs)
-	} else if !g.key.Choosy {
-		g.follow(b.nowMs)
+	case g.line.squeezes(g.key):
+		g.follow(&g.size.squeezed, b.nowMs)
+	case g.key.Choosy:
+		g.limited = false
+	default:
+		g.follow(&g.size.stopwatch, b.nowMs)
 	}
 }
+
+func (l *Line) squeezes(key Key) bool { return key.Master && l.Squeezed != nil && l.Squeezed(key) }
 
 // judgeChoosy goes through the nodes only if some fit, and the one found last time no longer serves.
 func (b *Book) judgeChoosy(g *group) {
@@ -174,7 +186,7 @@ func (b *Book) judgeChoosy(g *group) {
 		return
 	case g.size.reason <= scheduler.NoNodeFits:
 		g.searchDue = false
-		g.follow(b.nowMs)
+		g.follow(&g.size.stopwatch, b.nowMs)
 		return
 	}
 	g.searchDue = false

@@ -35,6 +35,15 @@ type sizeClass struct {
 	groups, idleFor int
 	pool            *pool
 	stopwatch
+	// squeezed is for masters of which Line.Squeezed holds.
+	squeezed stopwatch
+}
+
+func ifSqueezed(reason scheduler.WaitReason) scheduler.WaitReason {
+	if reason > scheduler.NoNodeFits {
+		return scheduler.MasterLimit
+	}
+	return reason
 }
 
 // NodeChanged notes that a node joined or left, or that its room or reservation changed.
@@ -161,6 +170,7 @@ func (b *Book) judgeSizes(p *pool) {
 			someExpired = someExpired || class.idleFor > p.nodes
 		} else if class.idleFor = 0; class.verdict() != class.reason {
 			class.turnTo(class.verdict(), b.nowMs)
+			class.squeezed.turnTo(ifSqueezed(class.reason), b.nowMs)
 		}
 	}
 	if someExpired {
