@@ -75,13 +75,6 @@ func (t WaitTimes) Main() (WaitReason, bool) {
 	return WaitReason(slices.Index(t[:], most)), most > 0
 }
 
-// Wait is why an app waits now.
-type Wait struct {
-	Reason WaitReason
-	// Detail is a sentence with the figures.
-	Detail string
-}
-
 // Explainer is implemented by a scheduler that can say why an app waits. Its answers hold once Decisions has been read.
 type Explainer interface {
 	// AccountWaits must come before any other call, if the other methods are to be used.
@@ -92,6 +85,7 @@ type Explainer interface {
 	Waited(app AppID) WaitTimes
 	// WaitReason returns false for an app that has no unmet ask. Unlike Explain, it costs next to nothing.
 	WaitReason(app AppID) (WaitReason, bool)
-	// Explain returns false for an app that has no unmet ask.
+	// Explain returns false for an app that has no unmet ask. It changes no decision. It may go through the whole
+	// cluster, but only once for all the apps that are explained between two calls. Callers must not change its slices.
 	Explain(app AppID) (Wait, bool)
 }

@@ -36,11 +36,14 @@ func (r *run) admit(job *workloads.Job, row *result.App) {
 	r.homed, row.SubCluster = r.homed+1, r.name
 	r.startQueueing()
 	submittedAt := r.now()
+	r.unsubmitted = append(r.unsubmitted, submission{row, submittedAt})
+	r.startWatching(row)
 	r.dispatch(func() { r.submit(job, row, submittedAt) })
 }
 
 func (r *run) submit(job *workloads.Job, row *result.App, submittedAt time.Duration) {
-	row.WaitMs[scheduler.SchedulerBusy] += r.now().Milliseconds() - submittedAt.Milliseconds()
+	r.countQueued(r.unsubmitted[0])
+	r.unsubmitted = r.unsubmitted[1:]
 	master, err := r.resourceOf(job.Master)
 	var queue string
 	if err == nil {
@@ -53,6 +56,7 @@ func (r *run) submit(job *workloads.Job, row *result.App, submittedAt time.Durat
 	}
 	if err != nil {
 		r.homed--
+		r.stopWatching(row)
 		r.world.closeRow(r.now(), row, result.Rejected, err.Error())
 		return
 	}
@@ -67,6 +71,7 @@ func (r *run) submit(job *workloads.Job, row *result.App, submittedAt time.Durat
 	row.Queue, row.Attempts = queue, row.Attempts+1
 	r.expectActivity(r.now())
 	r.apps[a.id] = a
+	r.watchAccepted(a)
 	a.account.count(result.AppsPending, 1)
 	if job.Unmanaged {
 		r.startMaster(a)
@@ -101,6 +106,7 @@ func (r *run) startAttempt(a *app) {
 	}
 	if r.down {
 		r.unrecovered = append(r.unrecovered, absence{a, r.now(), r.waited(a).Total()})
+		r.observe()
 		return
 	}
 	err := r.scheduler.Retry(a.id)
@@ -110,6 +116,7 @@ func (r *run) startAttempt(a *app) {
 		return
 	}
 	a.row.Attempts++
+	r.observe()
 	a.unused, a.unreadGrants = nil, nil
 	for _, l := range a.lanes {
 		a.resend(l)
@@ -125,6 +132,11 @@ var endGauges = map[result.State]result.Gauge{
 
 func (r *run) endApp(a *app, state result.State, detail string) {
 	r.silenceMaster(a)
+	for _, absent := range r.unrecovered {
+		if absent.app == a {
+			r.countAbsence(absent)
+		}
+	}
 	a.leaving = true
 	r.dispatch(func() {
 		r.removeApp(a, state)
@@ -137,6 +149,7 @@ func (r *run) removeApp(a *app, state result.State) {
 	a.master, a.leaving = nil, true
 	r.homed--
 	a.row.WaitMs = a.row.WaitMs.Add(r.waited(a))
+	r.stopWatching(a.row)
 	r.scheduler.Finish(a.id)
 	r.applyDecisions()
 	delete(r.apps, a.id)

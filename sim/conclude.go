@@ -42,7 +42,7 @@ func (w *world) conclude() *result.Result {
 	if w.config.Federation != nil {
 		out = w.join(parts)
 	}
-	out.Warnings = w.warnings
+	out.Warnings, out.Watched = w.warnings, w.watched()
 	return out
 }
 
@@ -96,6 +96,10 @@ func (r *run) warnOfLoad() {
 const cutOff = "still in the cluster when the run ended"
 
 func (r *run) closeUnfinishedApps() {
+	r.closeWatches()
+	for _, queued := range r.unsubmitted {
+		r.countQueued(queued)
+	}
 	for _, absent := range r.unrecovered {
 		r.countAbsence(absent)
 	}

@@ -51,6 +51,8 @@ type Config struct {
 	NoShortcuts bool
 	// Audit checks the accounts after every call, and not only at the end.
 	Audit bool
+	// Watch names the jobs whose waits are kept in detail, in Result.Watched. It changes nothing else.
+	Watch []string
 	// Progress, if set, is called now and then with the number of apps that have ended.
 	Progress func(appsEnded int)
 }

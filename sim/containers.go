@@ -47,7 +47,7 @@ func (r *run) applyDecisions() {
 			*flags |= nodeReserved
 		}
 	}
-	if r.Audit {
+	if r.observe(); r.Audit {
 		r.audit()
 	}
 	// Hadoop counts neither a preempted master nor one on a lost node towards an app's attempts

@@ -79,6 +79,7 @@ func (r *run) changeApp(event *Event) error {
 			return fmt.Errorf("job %s cannot move: %w", event.Job, err)
 		}
 		r.moveAccount(a, r.accountAt[path])
+		r.observe()
 	case !a.beating:
 		return errors.New("job " + event.Job + " has no master running then")
 	default:

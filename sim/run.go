@@ -59,6 +59,7 @@ type run struct {
 	shortcuts scheduler.Shortcuts
 	// explainer is nil if the scheduler cannot say why apps wait.
 	explainer scheduler.Explainer
+	watching  []*watch
 	timers    []timer
 	killsAt   time.Duration
 	backlog
@@ -66,10 +67,12 @@ type run struct {
 	cluster
 	apps map[scheduler.AppID]*app
 	// homed also counts the apps whose submission is still queued.
-	homed      int
-	lastApp    scheduler.AppID
-	containers uint64
-	asks       []scheduler.Ask
+	homed int
+	// unsubmitted holds those, in order.
+	unsubmitted []submission
+	lastApp     scheduler.AppID
+	containers  uint64
+	asks        []scheduler.Ask
 	// lostMasters holds the apps that need a new attempt once the present decisions have been read, and
 	// unrecovered those that need one when the sub-cluster returns.
 	lostMasters []*app

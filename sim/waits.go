@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"yarnsim/scheduler"
+	"yarnsim/sim/result"
 )
 
 // absence is an app that has no attempt while its sub-cluster is down.
@@ -12,6 +13,16 @@ type absence struct {
 	since time.Duration
 	// waitedMs is all that the scheduler had counted for it by then.
 	waitedMs int64
+}
+
+// submission is a job that the scheduler has yet to hear of.
+type submission struct {
+	row   *result.App
+	since time.Duration
+}
+
+func (r *run) countQueued(queued submission) {
+	queued.row.WaitMs[scheduler.SchedulerBusy] += r.now().Milliseconds() - queued.since.Milliseconds()
 }
 
 func (r *run) waited(a *app) (times scheduler.WaitTimes) {
@@ -32,5 +43,6 @@ func (r *run) countAbsence(absent absence) {
 func (r *run) noteQueued(n *node, queued bool) {
 	if r.explainer != nil && n != nil {
 		r.explainer.HeartbeatQueued(n.id, queued)
+		r.observe()
 	}
 }

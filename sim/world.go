@@ -25,6 +25,7 @@ type world struct {
 	routing
 	watchdog
 	warnings []string
+	watches  []*watch
 }
 
 // meeting is an event of the world. Every cluster has it in its queue, and stops there until all have come.

@@ -12,9 +12,9 @@ import (
 )
 
 // Owns reports whether a key of --set names something in the allocation file, and not a Hadoop property:
-// a queue's setting such as root.etl.weight, or a default such as queueMaxAMShareDefault.
+// a queue's setting such as root.etl.weight, a user's user.ann.maxRunningApps, or a default such as queueMaxAMShareDefault.
 func Owns(key string) bool {
-	return strings.HasPrefix(key, rootPath+".") || !strings.Contains(key, ".") && topElementNamed(key) != ""
+	return limitedUser(key) != "" || strings.HasPrefix(key, rootPath+".") || !strings.Contains(key, ".") && topElementNamed(key) != ""
 }
 
 // Export returns the allocation file with its overrides written in, and each queue's and user's name passed
@@ -81,6 +81,14 @@ func override(top *xmltree.Element, setting scheduler.QueueSetting) error {
 		replaceChild(top, &xmltree.Element{Name: topElementNamed(setting.Key), Text: setting.Value, Place: place})
 		return nil
 	}
+	if user := limitedUser(setting.Key); user != "" {
+		limit := &xmltree.Element{Name: "maxRunningApps", Text: setting.Value, Place: place}
+		top.Children = append(top.Children, &xmltree.Element{Name: "user", Attrs: named(user), Children: []*xmltree.Element{limit}, Place: place})
+		return nil
+	}
+	if strings.EqualFold(setting.Key[dot+1:], "type") {
+		return declareQueue(top, setting.Key[:dot], setting.Value, place)
+	}
 	path, known := setting.Key[:dot], slices.Sorted(maps.Keys(queueElements))
 	name := matchName(setting.Key[dot+1:], known)
 	if name == "" {
@@ -91,10 +99,44 @@ func override(top *xmltree.Element, setting scheduler.QueueSetting) error {
 		found = childrenNamed(found, part)
 	}
 	if len(found) == 0 {
-		return place.Errorf("%s declares no queue %s", top.Place.File, path)
+		return place.Errorf("%s declares no queue %s; to add it, first set %[2]s.type=leaf", top.Place.File, path)
 	}
 	for _, queue := range found {
 		replaceChild(queue, &xmltree.Element{Name: name, Text: setting.Value, Place: place})
+	}
+	return nil
+}
+
+// limitedUser returns the name in a key that userLimitKey gives, or "".
+func limitedUser(key string) string {
+	rest, isUsers := strings.CutPrefix(key, "user.")
+	if dot := strings.LastIndexByte(rest, '.'); isUsers && dot > 0 && strings.EqualFold(key, userLimitKey(rest[:dot])) {
+		return rest[:dot]
+	}
+	return ""
+}
+
+func named(name string) []xml.Attr { return []xml.Attr{{Name: xml.Name{Local: "name"}, Value: name}} }
+
+// declareQueue adds a queue to the file, with the ancestors that it lacks.
+func declareQueue(top *xmltree.Element, path, kind string, place input.Place) error {
+	if kind = strings.ToLower(trimName(kind)); kind != "leaf" && kind != "parent" {
+		return place.Errorf("the type of %s is %q; write leaf or parent", path, kind)
+	}
+	queue := explicitRoot(top)
+	for _, part := range strings.Split(path, ".")[1:] {
+		found := childrenNamed([]*xmltree.Element{queue}, part)
+		if len(found) == 0 {
+			found = []*xmltree.Element{{Name: "queue", Attrs: named(part), Place: place}}
+			queue.Children = append(queue.Children, found[0])
+		}
+		queue = found[0]
+	}
+	queue.Attrs = slices.DeleteFunc(queue.Attrs, func(attr xml.Attr) bool { return attr.Name.Local == "type" })
+	if kind == "parent" {
+		queue.Attrs = append(queue.Attrs, xml.Attr{Name: xml.Name{Local: "type"}, Value: kind})
+	} else if path == rootPath || slices.ContainsFunc(queue.Children, isQueue) {
+		return place.Errorf("%s has queues below it, so it cannot be a leaf", path)
 	}
 	return nil
 }
@@ -105,7 +147,7 @@ func replaceChild(parent, child *xmltree.Element) {
 
 // explicitRoot returns the root queue's element, and wraps the top queues in one if the file has none.
 func explicitRoot(top *xmltree.Element) *xmltree.Element {
-	root := &xmltree.Element{Name: "queue", Attrs: []xml.Attr{{Name: xml.Name{Local: "name"}, Value: rootPath}}, Place: top.Place}
+	root := &xmltree.Element{Name: "queue", Attrs: named(rootPath), Place: top.Place}
 	var others []*xmltree.Element
 	for _, e := range top.Children {
 		switch {

@@ -30,6 +30,8 @@ type fairScheduler struct {
 	clock  clock.Clock
 	probe  scheduler.Probe
 	ledger *ledger.Ledger
+	// properties is kept to say where a setting was written.
+	properties scheduler.Properties
 
 	allocations *allocations
 	rules       []rule
@@ -79,7 +81,7 @@ func New(config scheduler.Config, now clock.Clock, probe scheduler.Probe) (sched
 		return nil, err
 	}
 	s := &fairScheduler{
-		settings: chosen, clock: now, probe: probe, ledger: ledger.New(),
+		settings: chosen, clock: now, probe: probe, ledger: ledger.New(), properties: config.Properties,
 		allocations: newAllocations(chosen.resources.Types),
 		acls:        map[string]queueACLs{},
 		queues:      map[string]*queue{},

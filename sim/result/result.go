@@ -14,6 +14,8 @@ type Result struct {
 	Final Final
 	// Parts is by Summary.SubClusters. Each holds the apps that had their last home there.
 	Parts []*Result
+	// Watched holds the jobs that the run was told to watch, in the order of their submission.
+	Watched []Watched
 }
 
 // Version is the format version of summary.json.

@@ -31,6 +31,9 @@ type Book struct {
 	// lines holds those that have ever had a group, and choosy the groups of one app that nodes are judged for one by one.
 	lines, staleLines []*Line
 	choosy            []*group
+
+	// remembered holds what explanations have worked out since the scheduler's last call.
+	remembered map[any]any
 }
 
 // New returns a Book for a cluster that has no node yet.
@@ -100,7 +103,10 @@ func (b *Book) Touch(w *Waiter) {
 
 // Settle brings every reason up to date. It follows each call of the scheduler.
 func (b *Book) Settle() {
-	if b == nil || len(b.changedNodes)+len(b.staleWaiters)+len(b.staleLines) == 0 {
+	if b == nil {
+		return
+	}
+	if b.remembered = nil; len(b.changedNodes)+len(b.staleWaiters)+len(b.staleLines) == 0 {
 		return
 	}
 	b.nowMs = b.clock.Now().Milliseconds()

@@ -1,0 +1,148 @@
+package advise
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"yarnsim/internal/units"
+	"yarnsim/scheduler"
+	"yarnsim/sim/result"
+)
+
+// teller words samples. It holds the sentences said so far, and says none twice.
+type teller map[string]bool
+
+func (t teller) say(entry *Entry, label, sentence string) {
+	if sentence == "" || t[sentence] {
+		return
+	}
+	if t[sentence] = true; label == "" {
+		label = "Why"
+	}
+	entry.Lines = append(entry.Lines, label+": "+sentence+".")
+}
+
+// addFinding tells the sample that stands for most of an entry's time with one reason.
+func (t teller) addFinding(entry *Entry, watched *result.Watched, reason scheduler.WaitReason, inFull bool) {
+	var samples []result.Sample
+	var lastedMs []int64
+	for _, sample := range watched.Samples {
+		if sample.Reason == reason && sample.AtMs >= entry.FromMs && sample.AtMs < entry.ToMs {
+			samples = append(samples, sample)
+		}
+	}
+	if len(samples) == 0 {
+		return
+	}
+	var untilMs int64
+	for _, stretch := range watched.Stretches {
+		if stretch.Reason == reason && stretch.ToMs <= entry.ToMs {
+			untilMs += stretch.ToMs - stretch.FromMs
+		}
+	}
+	byVerdict := map[scheduler.PreemptionVerdict]int64{}
+	for i, sample := range samples {
+		nextMs := untilMs
+		if i+1 < len(samples) {
+			nextMs = samples[i+1].WaitedMs
+		}
+		lastedMs = append(lastedMs, nextMs-sample.WaitedMs)
+		byVerdict[sample.Preemption.Verdict] += lastedMs[i]
+	}
+	typical := samples[slices.Index(lastedMs, slices.Max(lastedMs))]
+	if !inFull {
+		entry.Findings = append(entry.Findings, typical)
+		t.say(entry, "", typical.Detail)
+		return
+	}
+	// Verdicts follow each other as a timeout runs out. Each is told by its longest sample, unless it is fleeting.
+	var verdicts []scheduler.Preemption
+	var longestMs []int64
+	for i, sample := range samples {
+		verdict := sample.Preemption.Verdict
+		switch known := slices.IndexFunc(verdicts, func(p scheduler.Preemption) bool { return p.Verdict == verdict }); {
+		case byVerdict[verdict]*minorPart < untilMs-samples[0].WaitedMs && verdict != scheduler.PreemptionUnderWay:
+		case known < 0:
+			verdicts, longestMs = append(verdicts, sample.Preemption), append(longestMs, lastedMs[i])
+		case lastedMs[i] > longestMs[known]:
+			verdicts[known], longestMs[known] = sample.Preemption, lastedMs[i]
+		}
+	}
+	t.tell(entry, typical, verdicts)
+}
+
+func (t teller) tell(entry *Entry, sample result.Sample, verdicts []scheduler.Preemption) {
+	label := "Why, at " + spellMs(sample.AtMs)
+	if len(entry.Reasons) > 1 {
+		label = fmt.Sprintf("Why %s, at %s", sample.Reason, spellMs(sample.AtMs))
+	}
+	entry.Findings = append(entry.Findings, sample)
+	if t[sample.Detail] && entry.Event == "wait" {
+		entry.Lines = append(entry.Lines, label+": as above.")
+	}
+	t.say(entry, label, sample.Detail)
+	for _, setting := range sample.Settings {
+		t.say(entry, "Setting", spellSetting(setting))
+	}
+	t.say(entry, "Held by", spellHolders(&sample, entry.App))
+	t.say(entry, "Asks for", spellAsk(&sample))
+	for _, p := range verdicts {
+		if p.Verdict != "" {
+			t.say(entry, "Preemption", fmt.Sprintf("%s: %s%s", p.Verdict, p.Detail, spellSettings(p.Settings)))
+		}
+	}
+}
+
+func spellSetting(s scheduler.Setting) string {
+	switch {
+	case s.Source == "":
+		return fmt.Sprintf("%s = %s (Hadoop's default)", s.Key, s.Value)
+	case s.From != "":
+		return fmt.Sprintf("%s = %s (inherited from %s, %s)", s.Key, s.Value, s.From, s.Source)
+	}
+	return fmt.Sprintf("%s = %s (%s)", s.Key, s.Value, s.Source)
+}
+
+func spellSettings(settings []scheduler.Setting) (text string) {
+	for _, setting := range settings {
+		text += "; " + spellSetting(setting)
+	}
+	return text
+}
+
+func spellHolders(sample *result.Sample, self string) string {
+	var parts []string
+	for _, holder := range sample.HeldBy {
+		who := holder.App + " in " + holder.Queue
+		if holder.App == self {
+			who = holder.App + " itself"
+		}
+		switch {
+		case holder.ReservedNodes > 0:
+			parts = append(parts, fmt.Sprintf("%s, which has reserved %s for containers of %s", who, units.Count(holder.ReservedNodes, "node"), holder.Size))
+		case sample.Reason == scheduler.MasterLimit:
+			parts = append(parts, fmt.Sprintf("the master of %s (%s)", holder.App, holder.Size))
+		default:
+			parts = append(parts, fmt.Sprintf("%s (%s)", who, holder.Size))
+		}
+	}
+	if sample.MoreHolders > 0 {
+		parts = append(parts, "and "+units.Count(sample.MoreHolders, "more app"))
+	}
+	return strings.Join(parts, "; ")
+}
+
+func spellAsk(sample *result.Sample) string {
+	what := "a container of "
+	if sample.Master {
+		what = "its master of "
+	}
+	switch {
+	case sample.Asked == "":
+		return ""
+	case len(sample.Raised) == 0:
+		return what + sample.Asked + ", which rounding leaves as it is"
+	}
+	return what + sample.Asked + "; " + strings.Join(sample.Raised, ", and ") + spellSettings(sample.RoundedBy)
+}

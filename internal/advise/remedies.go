@@ -1,0 +1,171 @@
+package advise
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"yarnsim/internal/units"
+	"yarnsim/scheduler"
+	"yarnsim/sim/result"
+	"yarnsim/sim/scenario"
+)
+
+const heartbeatKey = "yarn.resourcemanager.nodemanagers.heartbeat-interval-ms"
+
+// lead is a finding whose changes are worth trying, the sooner the more time it stands for.
+type lead struct {
+	sample      result.Sample
+	weightMs    int64
+	heartbeatMs int64
+}
+
+// remedy is a change to the scenario. Nodes, if above 0, is a new count of them.
+type remedy struct {
+	settings   []string
+	nodes      int
+	subCluster string
+}
+
+// Trial is a change that was run.
+type Trial struct {
+	// Flags makes the change on a command line.
+	Flags     string `json:"flags"`
+	AddsNodes bool   `json:"adds_nodes"`
+	// Error is set if the change could not be run. The rest is then empty.
+	Error  string  `json:"error,omitempty"`
+	After  Outcome `json:"after"`
+	Helps  bool    `json:"helps"`
+	Others Cost    `json:"others"`
+	// Effect and Price say After and Others in sentences.
+	Effect string `json:"effect,omitempty"`
+	Price  string `json:"price,omitempty"`
+}
+
+func (q *inquiry) follow(entry Entry, watched *result.Watched) {
+	for _, sample := range entry.Findings {
+		weightMs := int64(math.MaxInt64) // What holds an app for ever comes first.
+		if index := slices.IndexFunc(entry.Reasons, func(r ReasonTime) bool { return r.Reason == sample.Reason }); index >= 0 {
+			weightMs = entry.Reasons[index].Ms
+		}
+		q.leads = append(q.leads, lead{sample, weightMs, watched.HeartbeatMs})
+	}
+}
+
+// remediesFor adds to the scheduler's suggestions those that concern the cluster.
+func (q *inquiry) remediesFor(l lead) (remedies []remedy) {
+	changes, home := slices.Clone(l.sample.Changes), l.sample.SubCluster
+	if l.sample.Reason >= scheduler.MasterLimit && l.sample.Reason <= scheduler.NodesReserved && len(l.sample.FinerRounding) > 0 {
+		changes = append(changes, l.sample.FinerRounding)
+	}
+	nodes := q.home(home).Nodes
+	var counts []int
+	switch l.sample.Reason {
+	case scheduler.ClusterFull, scheduler.NoNodeFits, scheduler.NodesReserved:
+		counts = []int{nodes + (nodes+3)/4, 2 * nodes}
+	case scheduler.MasterLimit:
+		counts = []int{2 * nodes}
+	case scheduler.HeartbeatRate:
+		changes = append(changes, scheduler.Change{fmt.Sprintf("%s=%d", heartbeatKey, max(l.heartbeatMs/2, 1))})
+	case scheduler.SchedulerBusy:
+		changes = append(changes, scheduler.Change{fmt.Sprintf("%s=%d", heartbeatKey, 3*l.heartbeatMs)})
+	}
+	for _, change := range changes {
+		remedies = append(remedies, remedy{settings: change, subCluster: home})
+	}
+	for _, count := range counts {
+		remedies = append(remedies, remedy{nodes: count, subCluster: home})
+	}
+	return remedies
+}
+
+var plainWord = regexp.MustCompile(`^[\w.=/%,-]+$`)
+
+// apply returns the scenario with the change, and the flags that give the same.
+func (r remedy) apply(spec scenario.Spec) (scenario.Spec, string) {
+	settings := r.settings
+	if count := strconv.Itoa(r.nodes); r.nodes > 0 && r.subCluster == "" {
+		return spec.With("nodes", count), "--nodes " + count
+	} else if r.nodes > 0 {
+		settings = []string{"nodes=" + count}
+	}
+	var flags []string
+	for _, setting := range settings {
+		if r.subCluster != "" {
+			setting = r.subCluster + "/" + setting
+		}
+		if spec = spec.With("set", setting); !plainWord.MatchString(setting) {
+			setting = "'" + strings.ReplaceAll(setting, "'", `'\''`) + "'"
+		}
+		flags = append(flags, "--set "+setting)
+	}
+	return spec, strings.Join(flags, " ")
+}
+
+func (q *inquiry) tryChanges(ctx context.Context, most int) error {
+	// A wait of a heartbeat or two is the least that any app has.
+	const slightMs = 2000
+	q.Before, q.Trials = q.outcomeOf(q.base), []Trial{}
+	if q.Before.Lost == 0 && q.Before.WaitedMs <= slightMs*q.Before.Apps && q.Before.WaitedMs*minorPart <= q.Before.TookMs || len(q.Reasons) == 0 {
+		q.Advice = "There is little or no waiting to remove, so no change was tried."
+		return nil
+	}
+	slices.SortStableFunc(q.leads, func(a, b lead) int { return cmp.Compare(b.weightMs, a.weightMs) })
+	var variants []scenario.Spec
+	for _, l := range q.leads {
+		for _, r := range q.remediesFor(l) {
+			variant, flags := r.apply(q.spec)
+			if len(variants) < most && !slices.ContainsFunc(q.Trials, func(t Trial) bool { return t.Flags == flags }) {
+				variants, q.Trials = append(variants, variant), append(q.Trials, Trial{Flags: flags, AddsNodes: r.nodes > 0})
+			}
+		}
+	}
+	err := q.runner.Try(ctx, variants, func(index int, out *result.Result, err error) {
+		if trial := &q.Trials[index]; err != nil {
+			trial.Error = err.Error()
+		} else {
+			q.judge(trial, out)
+		}
+	})
+	if q.Advice = q.advice(); most == 0 {
+		q.Advice = "No change was tried, as --tries is 0."
+	}
+	return err
+}
+
+// advice names only a change that was run and helped. Nodes cost money, so a setting goes before them.
+func (q *inquiry) advice() string {
+	if len(q.Trials) == 0 {
+		return "No setting bears on this wait, so no change was tried."
+	}
+	// Within a twentieth of each other, the change that was suggested first is the smaller step.
+	better := func(a, b *Trial) bool {
+		return cmp.Or(cmp.Compare(a.After.Lost, b.After.Lost), cmp.Compare(a.After.WaitedMs+q.Before.WaitedMs/minorPart, b.After.WaitedMs)) < 0
+	}
+	best := map[bool]int{}
+	for i := range q.Trials {
+		trial := &q.Trials[i]
+		if known := best[trial.AddsNodes]; trial.Helps && trial.Others.Lost == 0 && (known == 0 || better(trial, &q.Trials[known-1])) {
+			best[trial.AddsNodes] = i + 1
+		}
+	}
+	setting, nodes := best[false], best[true]
+	switch {
+	case setting > 0:
+		advice := fmt.Sprintf("Of the settings tried, change %d helps most: %s", setting, q.Trials[setting-1].Flags)
+		if cost := q.Trials[setting-1].Others; cost.Slower > 0 {
+			advice += " (it slows " + units.Count(cost.Slower, "other app") + ")"
+		}
+		return advice
+	case nodes > 0:
+		return fmt.Sprintf("Only more nodes helped, and change %d most: %s", nodes, q.Trials[nodes-1].Flags)
+	case slices.ContainsFunc(q.Trials, func(t Trial) bool { return t.Helps }):
+		return "Each change that helped keeps another app from finishing, so none is recommended."
+	}
+	return "None of the changes tried helped."
+}

@@ -1,0 +1,150 @@
+package advise
+
+import (
+	"fmt"
+
+	"yarnsim/internal/units"
+	"yarnsim/scheduler"
+	"yarnsim/sim/result"
+)
+
+// Outcome is how the apps in question fared in one run. Times are sums.
+type Outcome struct {
+	Apps int64 `json:"apps"`
+	// Lost counts those that were stuck, failed or were rejected.
+	Lost     int64 `json:"lost"`
+	Finished int64 `json:"finished"`
+	WaitedMs int64 `json:"waited_ms"`
+	// TookMs runs from submission to end, for those that finished.
+	TookMs int64 `json:"took_ms"`
+	// Reason is the one with most time, and State that of a single app.
+	Reason string       `json:"reason,omitempty"`
+	State  result.State `json:"state,omitempty"`
+}
+
+// Cost is what a change does to all other apps. Times are compared for those that finish with and without it.
+type Cost struct {
+	Apps   int64 `json:"apps"`
+	Slower int64 `json:"slower"`
+	Faster int64 `json:"faster"`
+	// Lost counts those that finished only without the change.
+	Lost          int64  `json:"lost"`
+	MeanDelayMs   int64  `json:"mean_delay_ms"`
+	WorstApp      string `json:"worst_app,omitempty"`
+	WorstDelayMs  int64  `json:"worst_delay_ms"`
+	MorePreempted int64  `json:"more_preempted"`
+}
+
+func isLost(app *result.App) bool {
+	return app.State == result.Stuck || app.State == result.Failed || app.State == result.Rejected
+}
+
+func took(app *result.App) int64 { return app.FinishMs - app.SubmitMs }
+
+// outcomeOf relies on every run's having its rows in the trace's order.
+func (q *inquiry) outcomeOf(out *result.Result) (o Outcome) {
+	var times scheduler.WaitTimes
+	for i := range min(len(out.Apps), len(q.subject)) {
+		app := &out.Apps[i]
+		if !q.subject[i] {
+			continue
+		}
+		if o.Apps, times = o.Apps+1, times.Add(app.WaitMs); isLost(app) {
+			o.Lost++
+		} else if app.State == result.Finished {
+			o.Finished, o.TookMs = o.Finished+1, o.TookMs+took(app)
+		}
+		if q.Kind == "app" {
+			o.State = app.State
+		}
+	}
+	if reason, waited := times.Main(); waited {
+		o.WaitedMs, o.Reason = times.Total(), reason.String()
+	}
+	return o
+}
+
+func (q *inquiry) costOf(out *result.Result) (c Cost) {
+	// Any change shifts heartbeats by a second or so.
+	const noiseMs = 2000
+	var compared, delaysMs int64
+	for i := range min(len(out.Apps), len(q.subject)) {
+		before, after := &q.base.Apps[i], &out.Apps[i]
+		if q.subject[i] {
+			continue
+		}
+		c.Apps, c.MorePreempted = c.Apps+1, c.MorePreempted+int64(after.Preempted-before.Preempted)
+		if before.State == result.Finished && isLost(after) {
+			c.Lost++
+		}
+		if before.State != result.Finished || after.State != result.Finished {
+			continue
+		}
+		delayMs, marginMs := took(after)-took(before), max(noiseMs, took(before)/minorPart)
+		compared, delaysMs = compared+1, delaysMs+delayMs
+		if delayMs < -marginMs {
+			c.Faster++
+		} else if delayMs > marginMs {
+			if c.Slower++; delayMs > c.WorstDelayMs {
+				c.WorstApp, c.WorstDelayMs = after.ID, delayMs
+			}
+		}
+	}
+	c.MeanDelayMs = delaysMs / max(compared, 1)
+	return c
+}
+
+// judge takes a change to help if it saves an app, or a tenth of the waiting with no later end.
+func (q *inquiry) judge(trial *Trial, out *result.Result) {
+	before, after := q.Before, q.outcomeOf(out)
+	trial.After, trial.Others = after, q.costOf(out)
+	// A stuck app waits until the run ends, so its time says nothing.
+	waitsLess := before.Lost < before.Apps && 10*after.WaitedMs <= 9*before.WaitedMs
+	endsNoLater := after.Finished > before.Finished || after.Finished == before.Finished && after.TookMs <= before.TookMs
+	trial.Helps = after.Lost < before.Lost || after.Lost == before.Lost && waitsLess && endsNoLater
+	trial.Effect, trial.Price = spellEffect(before, after), spellCost(trial.Others)
+}
+
+func spellEffect(before, after Outcome) string {
+	if after == before {
+		return "no change"
+	}
+	mean := func(totalMs, count int64) string { return spellMs(totalMs / max(count, 1)) }
+	text := fmt.Sprintf("waits %s instead of %s", mean(after.WaitedMs, after.Apps), mean(before.WaitedMs, before.Apps))
+	if after.Reason != before.Reason && after.Reason != "" {
+		text += " (now mostly " + after.Reason + ")"
+	}
+	if before.Finished > 0 && after.Finished > 0 {
+		text += fmt.Sprintf(", and takes %s instead of %s", mean(after.TookMs, after.Finished), mean(before.TookMs, before.Finished))
+	}
+	switch {
+	case before.State == "" && after.Lost != before.Lost:
+		return fmt.Sprintf("the mean app %s; stuck, failed or rejected are %d instead of %d", text, after.Lost, before.Lost)
+	case before.State == "":
+		return "the mean app " + text
+	case after.State == result.Finished && before.State != result.Finished:
+		return fmt.Sprintf("finishes, after %s, of which it waits %s", spellMs(after.TookMs), spellMs(after.WaitedMs))
+	case after.Lost > 0 && after.State == before.State:
+		return "is still " + string(after.State)
+	case after.Lost > 0:
+		return "ends as " + string(after.State)
+	}
+	return text
+}
+
+func spellCost(c Cost) string {
+	if c.Apps == 0 {
+		return "there are none"
+	}
+	text := fmt.Sprintf("of %s, %d slower and %d faster", units.Count(c.Apps, "app"), c.Slower, c.Faster)
+	if c.Slower > 0 {
+		text += fmt.Sprintf("; the worst hit is %s, by %s", c.WorstApp, spellMs(c.WorstDelayMs))
+	}
+	if c.Lost > 0 {
+		text += fmt.Sprintf("; %d can no longer finish", c.Lost)
+	}
+	if c.MorePreempted > 0 {
+		text += "; " + units.Count(c.MorePreempted, "more container") + " preempted"
+	}
+	return text
+}

@@ -1,0 +1,167 @@
+package waits
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"yarnsim/internal/units"
+	"yarnsim/scheduler"
+	"yarnsim/scheduler/internal/ledger"
+)
+
+// Remember works a value out once between two calls of the scheduler, however many apps are explained.
+// Each use has a type of key of its own.
+func Remember[V any](b *Book, key any, workOut func() V) V {
+	value, known := b.remembered[key].(V)
+	if !known {
+		if value = workOut(); b.remembered == nil {
+			b.remembered = map[any]any{}
+		}
+		b.remembered[key] = value
+	}
+	return value
+}
+
+// Holders is the few apps that hold most of something.
+type Holders struct {
+	top  []scheduler.Holder
+	more int
+}
+
+// Rank keeps those that have reserved most nodes, or hold most of one type.
+func Rank(all []scheduler.Holder, index int) Holders {
+	const shown = 3
+	slices.SortFunc(all, func(a, b scheduler.Holder) int {
+		return cmp.Or(cmp.Compare(b.Nodes, a.Nodes), cmp.Compare(b.Size.Get(index), a.Size.Get(index)), cmp.Compare(a.App, b.App))
+	})
+	return Holders{slices.Clone(all[:min(len(all), shown)]), max(len(all)-shown, 0)}
+}
+
+// NameIn makes these the holders of a wait.
+func (h Holders) NameIn(wait *scheduler.Wait) { wait.Holders, wait.MoreHolders = h.top, h.more }
+
+// Explain gives an app's reason and ask, and all there is to say if the reason concerns nodes alone.
+// The scheduler adds its own limits, settings and preemption.
+func (b *Book) Explain(app scheduler.AppID, types scheduler.ResourceTypes) (scheduler.Wait, bool) {
+	reason, waits := b.Reason(app)
+	if !waits {
+		return scheduler.Wait{}, false
+	}
+	w := b.waiters[app]
+	key, class := w.group.key, w.group.size
+	wait := scheduler.Wait{Reason: reason, Ask: w.attempt.Asks.First().Key, Master: w.attempt.AwaitsMaster, Size: key.Size}
+	fitting := fmt.Sprintf("there is room for it on %d of %s", class.open+class.reserved, units.Count(class.pool.nodes, "node"))
+	switch reason {
+	case scheduler.NoNodes:
+		wait.Detail = whyNoNodes(key, class.pool)
+	case scheduler.ClusterFull:
+		b.explainFull(&wait, class, types)
+	case scheduler.NoNodeFits:
+		b.explainNoFit(&wait, class, types)
+	case scheduler.NodesReserved:
+		wait.Detail = fitting + ", but other apps have reserved all such nodes for larger containers"
+		b.reservers(class).NameIn(&wait)
+	case scheduler.Blacklisted:
+		wait.Detail = fitting + ", but it has blacklisted all such nodes that are not reserved"
+	case scheduler.LocalityDelay:
+		if wait.Detail = fitting + ", but it holds out for the hosts or racks that it prefers"; w.attempt.Asks.First().Any.Strict {
+			wait.Detail = fitting + ", but it takes only the hosts or racks that it names"
+		}
+	case scheduler.SchedulerBusy:
+		wait.Detail = fitting + ", but the heartbeat that would offer it is queued behind other calls"
+	case scheduler.HeartbeatRate:
+		_, wanted := w.attempt.Asks.Pending()
+		wait.Detail = fmt.Sprintf("it wants %s and %s, but room is handed out only on a node's heartbeat, to apps in turn",
+			units.Count(wanted, "container"), fitting)
+	}
+	return wait, true
+}
+
+func whyNoNodes(key Key, p *pool) string {
+	switch {
+	case p.nodes > 0:
+		return "it takes only the hosts or racks that it names, and none of them is in the cluster"
+	case key.Label != "":
+		return "the cluster has no node with label " + key.Label
+	}
+	return "the cluster has no node"
+}
+
+func (b *Book) explainFull(wait *scheduler.Wait, class *sizeClass, types scheduler.ResourceTypes) {
+	p, index := class.pool, -1
+	mostFree := b.mostFree(p)
+	// Of the types that are short, one that keeps the container off every node says most.
+	for i := range types {
+		if p.isFull(scheduler.Resource{}.With(i, class.size.Get(i))) && (index < 0 || class.size.Get(index) <= mostFree.Get(index) && class.size.Get(i) > mostFree.Get(i)) {
+			index = i
+		}
+	}
+	wait.Resource = types.Word(index)
+	wait.Detail = fmt.Sprintf("the cluster is short of %s: %d of %s are allocated; it needs %s, and the most free on a node is %s",
+		wait.Resource, p.total.Get(index)-p.free.Get(index), types.SpellOne(p.total, index), types.SpellOne(class.size, index), types.SpellOne(mostFree, index))
+	b.occupants(p, index).NameIn(wait)
+}
+
+func (b *Book) explainNoFit(wait *scheduler.Wait, class *sizeClass, types scheduler.ResourceTypes) {
+	p, mostFree := class.pool, b.mostFree(class.pool)
+	for index := range types {
+		if class.size.Get(index) > mostFree.Get(index) {
+			wait.Resource = types.Word(index)
+			wait.Detail = fmt.Sprintf("it needs %s > %s, the most free on a node, though %s are free over %s",
+				types.SpellOne(class.size, index), types.SpellOne(mostFree, index), types.SpellOne(p.free, index), units.Count(p.nodes, "node"))
+			b.occupants(p, index).NameIn(wait)
+			return
+		}
+	}
+	wait.Detail = fmt.Sprintf("it needs %s on one node, and each node that has enough of one type is short of another", types.Spell(class.size))
+	b.occupants(p, scheduler.Memory).NameIn(wait)
+}
+
+func (b *Book) nodesOf(p *pool) []*ledger.Node {
+	return slices.DeleteFunc(slices.Clone(b.ledger.Nodes), func(node *ledger.Node) bool { return node.Label != p.label })
+}
+
+// mostFree returns, type by type, the most that any node has free.
+func (b *Book) mostFree(p *pool) scheduler.Resource {
+	type mostFreeIn struct{ *pool }
+	return Remember(b, mostFreeIn{p}, func() (most scheduler.Resource) {
+		for _, node := range b.nodesOf(p) {
+			most = most.Max(node.Free)
+		}
+		return most
+	})
+}
+
+func (b *Book) occupants(p *pool, index int) Holders {
+	type occupantsOf struct {
+		pool  *pool
+		index int
+	}
+	return Remember(b, occupantsOf{p, index}, func() Holders {
+		byApp := map[scheduler.AppID]scheduler.Holder{}
+		for _, node := range b.nodesOf(p) {
+			for _, c := range node.Containers {
+				if c.Live && c.Size.Get(index) > 0 {
+					byApp[c.ID.App] = scheduler.Holder{App: c.ID.App, Size: byApp[c.ID.App].Size.Add(c.Size)}
+				}
+			}
+		}
+		return Rank(slices.Collect(maps.Values(byApp)), index)
+	})
+}
+
+// reservers returns the apps that have reserved the nodes on which a size fits.
+func (b *Book) reservers(class *sizeClass) Holders {
+	type reserversOf struct{ *sizeClass }
+	return Remember(b, reserversOf{class}, func() Holders {
+		byApp := map[scheduler.AppID]scheduler.Holder{}
+		for _, node := range b.nodesOf(class.pool) {
+			if c := node.Reserved; c != nil && class.size.FitsIn(node.Free) {
+				byApp[c.ID.App] = scheduler.Holder{App: c.ID.App, Size: c.Size, Nodes: byApp[c.ID.App].Nodes + 1}
+			}
+		}
+		return Rank(slices.Collect(maps.Values(byApp)), scheduler.Memory)
+	})
+}
