@@ -33,6 +33,9 @@ func Explanation(e *advise.Explanation) Page {
 		trials.Notes = append(trials.Notes, fmt.Sprintf("%3d. %s", i+1, trial.Flags), "     "+trialText(e, &trial))
 	}
 	if len(trials.Notes) > 0 {
+		if e.Untried > 0 {
+			trials.Notes = append(trials.Notes, fmt.Sprintf("     --tries %d would run the rest of those suggested.", len(e.Trials)+e.Untried))
+		}
 		page = append(page, trials)
 	}
 	return append(page, Section{Notes: []string{e.Advice}})

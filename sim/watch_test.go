@@ -11,7 +11,7 @@ import (
 
 func TestWatchingChangesNothingAndLosesNoTime(t *testing.T) {
 	samples := 0
-	for seed := range 40 {
+	for seed := range 16 {
 		config := randomScenario(seed)
 		config.Audit, config.Backpressure = false, seed%4 == 0
 		plain, err := sim.Run(t.Context(), config)

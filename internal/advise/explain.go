@@ -33,7 +33,9 @@ type Explanation struct {
 	Examples []Entry `json:"examples,omitempty"`
 	Before   Outcome `json:"before"`
 	Trials   []Trial `json:"trials"`
-	Advice   string  `json:"advice"`
+	// Untried counts the changes that were suggested beyond the limit on tries.
+	Untried int    `json:"untried"`
+	Advice  string `json:"advice"`
 }
 
 // ReasonTime is time waited for one reason.

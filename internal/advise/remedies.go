@@ -117,12 +117,14 @@ func (q *inquiry) tryChanges(ctx context.Context, most int) error {
 	}
 	slices.SortStableFunc(q.leads, func(a, b lead) int { return cmp.Compare(b.weightMs, a.weightMs) })
 	var variants []scenario.Spec
+	suggested := map[string]bool{}
 	for _, l := range q.leads {
 		for _, r := range q.remediesFor(l) {
 			variant, flags := r.apply(q.spec)
-			if len(variants) < most && !slices.ContainsFunc(q.Trials, func(t Trial) bool { return t.Flags == flags }) {
+			if !suggested[flags] && len(variants) < most {
 				variants, q.Trials = append(variants, variant), append(q.Trials, Trial{Flags: flags, AddsNodes: r.nodes > 0})
 			}
+			suggested[flags] = true
 		}
 	}
 	err := q.runner.Try(ctx, variants, func(index int, out *result.Result, err error) {
@@ -132,7 +134,7 @@ func (q *inquiry) tryChanges(ctx context.Context, most int) error {
 			q.judge(trial, out)
 		}
 	})
-	if q.Advice = q.advice(); most == 0 {
+	if q.Advice, q.Untried = q.advice(), len(suggested)-len(variants); most == 0 {
 		q.Advice = "No change was tried, as --tries is 0."
 	}
 	return err
@@ -157,13 +159,13 @@ func (q *inquiry) advice() string {
 	setting, nodes := best[false], best[true]
 	switch {
 	case setting > 0:
-		advice := fmt.Sprintf("Of the settings tried, change %d helps most: %s", setting, q.Trials[setting-1].Flags)
+		advice := fmt.Sprintf("Recommended is change %d, the first that helps about as much as any setting tried: %s", setting, q.Trials[setting-1].Flags)
 		if cost := q.Trials[setting-1].Others; cost.Slower > 0 {
 			advice += " (it slows " + units.Count(cost.Slower, "other app") + ")"
 		}
 		return advice
 	case nodes > 0:
-		return fmt.Sprintf("Only more nodes helped, and change %d most: %s", nodes, q.Trials[nodes-1].Flags)
+		return fmt.Sprintf("No setting tried is of use, but more nodes are. Recommended is change %d: %s", nodes, q.Trials[nodes-1].Flags)
 	case slices.ContainsFunc(q.Trials, func(t Trial) bool { return t.Helps }):
 		return "Each change that helped keeps another app from finishing, so none is recommended."
 	}

@@ -41,10 +41,12 @@ func (s *fairScheduler) Explain(id scheduler.AppID) (scheduler.Wait, bool) {
 		e.explainHeartbeats()
 	}
 	switches := e.explainPreemption()
-	// Room that others hold can be won from them, even below a parent's maximum.
-	if wait.Reason >= scheduler.ClusterFull && wait.Reason <= scheduler.NodesReserved || wait.Reason == scheduler.QueueMax && e.wait.Queue != e.app.leaf.path {
-		e.suggest(switches...)
-		e.suggestWeight()
+	// Room that others hold can be won from them, even below a maximum.
+	heldByOthers := slices.ContainsFunc(e.wait.Holders, func(holder scheduler.Holder) bool { return holder.App != id })
+	if heldByOthers && wait.Reason >= scheduler.QueueMax {
+		if e.suggest(switches...); wait.Reason != scheduler.QueueMax || e.wait.Queue != e.app.leaf.path {
+			e.suggestWeight()
+		}
 	}
 	e.explainRounding()
 	return e.wait, true
