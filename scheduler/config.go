@@ -11,6 +11,8 @@ type Config struct {
 	Lenient bool
 	// Warn hears of settings that have no effect. It may be nil.
 	Warn func(message string)
+	// Find is set by a Checker. It hears of each warning and each fault, and reading then goes on past faults.
+	Find func(finding Finding)
 }
 
 // File is the text of a file, with the name that messages give it.

@@ -1,6 +1,7 @@
 package fair
 
 import (
+	"fmt"
 	"math"
 	"strconv"
 	"strings"
@@ -72,23 +73,23 @@ var defaultElements = map[string]func(f field, all *allocations, root *queueConf
 
 func unsimulated(f field, _ *queueConfig) {
 	f.text()
-	f.reader.warn(f.Element, "<%s> has no effect: the reservation system is not simulated", f.Name)
+	f.reader.warn(f.Element, scheduler.NotSimulated, "none is needed", "<%s> has no effect: the reservation system is not simulated", f.Name)
 }
 
-func (f field) refuse(problem string) {
-	f.reader.refuse(f.Element, "%s %q %s", f.Name, java.Trim(f.Text), problem)
+func (f field) refuse(problem, mend string) {
+	f.reader.refuse(f.Element, mend, "%s %q %s", f.Name, java.Trim(f.Text), problem)
 }
 
 func (f field) text() string {
 	if f.Text == "" {
-		f.reader.refuse(f.Element, "<%s> is empty; give it a value or take it out", f.Name)
+		f.reader.refuse(f.Element, "give it a value or take it out", "<%s> is empty", f.Name)
 	}
 	return java.Trim(f.Text)
 }
 
 func (f field) acl() site.ACL {
 	if f.Text == "" {
-		f.reader.refuse(f.Element, "<%s> is empty; write a single space for nobody, or * for everybody", f.Name)
+		f.reader.refuse(f.Element, "write a single space for nobody, or * for everybody", "<%s> is empty", f.Name)
 	}
 	return site.ParseACL(f.Text)
 }
@@ -96,7 +97,7 @@ func (f field) acl() site.ACL {
 func (f field) whole(bits int) int64 {
 	value, err := strconv.ParseInt(f.text(), 10, bits)
 	if err != nil {
-		f.refuse("is not a whole number of " + strconv.Itoa(bits) + " bits")
+		f.refuse("is not a whole number of "+strconv.Itoa(bits)+" bits", "write only digits, without a unit")
 	}
 	return value
 }
@@ -107,7 +108,7 @@ func (f field) secondsAsMs() int64 { return f.whole(64) * 1000 }
 func (f field) number(bits int) float64 {
 	value, ok := java.ParseFloat(f.text(), bits)
 	if !ok || math.IsNaN(value) {
-		f.refuse("is not a number")
+		f.refuse("is not a number", "write one such as 0.5")
 	}
 	return value
 }
@@ -115,7 +116,8 @@ func (f field) number(bits int) float64 {
 func (f field) masterShare() float32 {
 	share := float32(f.number(32))
 	if share > 1 {
-		f.reader.warn(f.Element, "%s %s counts as 1: it is a fraction, not a percentage", f.Name, f.text())
+		f.reader.warn(f.Element, fractionOutOfRange.So("masters may take the whole of the queue's share, and leave their tasks none"),
+			"write a fraction such as 0.5, or -1 for no limit", "%s %s counts as 1: it is a fraction, not a percentage", f.Name, f.text())
 	}
 	return min(share, 1)
 }
@@ -124,7 +126,9 @@ func (f field) threshold() float32 {
 	written := float32(f.number(32))
 	threshold := max(min(written, 1), 0)
 	if threshold != written {
-		f.reader.warn(f.Element, "%s %s counts as %g: it is a fraction from 0 to 1", f.Name, f.text(), threshold)
+		flaw := fractionOutOfRange.So(fmt.Sprintf("an app counts as starved below %g%% of its fair share", 100*threshold))
+		mend := "write a fraction such as 0.5; a time in seconds belongs in <" + strings.Replace(f.Name, "Threshold", "Timeout", 1) + ">"
+		f.reader.warn(f.Element, flaw, mend, "%s %s counts as %g: it is a fraction from 0 to 1", f.Name, f.text(), threshold)
 	}
 	return threshold
 }
@@ -132,7 +136,7 @@ func (f field) threshold() float32 {
 func (f field) amount(omitted resource) amount {
 	value, err := parseAmount(f.reader.types, f.text(), omitted)
 	if err != nil {
-		f.refuse(err.Error() + `; write "10240 mb, 4 vcores", "memory-mb=10240, vcores=4" or "50%"`)
+		f.refuse(err.Error(), `write "10240 mb, 4 vcores", "memory-mb=10240, vcores=4" or "50%"`)
 	}
 	return value
 }
@@ -140,7 +144,7 @@ func (f field) amount(omitted resource) amount {
 func (f field) limit() amount {
 	value := f.amount(unlimited(f.reader.types))
 	if value.fractions == nil && value.fixed.Get(scheduler.VCores) < 0 {
-		f.reader.warn(f.Element, "%s %q leaves out vcores, which Hadoop takes to allow none", f.Name, f.text())
+		f.reader.warn(f.Element, scheduler.BadValue, "add vcores=N", "%s %q leaves out vcores, which Hadoop takes to allow none", f.Name, f.text())
 	}
 	return value
 }
@@ -149,7 +153,8 @@ func (f field) limit() amount {
 func (f field) fixedAmount(omitted resource) (resource, bool) {
 	value := f.amount(omitted)
 	if value.fractions != nil {
-		f.reader.warn(f.Element, "%s %q has no effect: Hadoop ignores a percentage here", f.Name, f.text())
+		f.reader.warn(f.Element, scheduler.Ignored, `write an amount such as "10240 mb, 4 vcores"`,
+			"%s %q has no effect: Hadoop ignores a percentage here", f.Name, f.text())
 		return resource{}, false
 	}
 	return value.fixed, true
@@ -158,7 +163,7 @@ func (f field) fixedAmount(omitted resource) (resource, bool) {
 func (f field) policy() policy {
 	named, known := policyNamed(f.text())
 	if !known {
-		f.refuse("is none of fair, drf and fifo")
+		f.refuse("is none of fair, drf and fifo", "write one of those")
 	}
 	return named
 }

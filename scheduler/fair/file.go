@@ -1,6 +1,7 @@
 package fair
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -14,31 +15,48 @@ import (
 const maxQueues = 100_000
 
 // fileReader reads an allocation file. It keeps the first fault, so that the steps need not check each value.
+// For a check it passes on the first fault of each element instead, and reads on.
 type fileReader struct {
-	config scheduler.Config
-	types  scheduler.ResourceTypes
-	all    *allocations
-	err    error
+	config  scheduler.Config
+	types   scheduler.ResourceTypes
+	all     *allocations
+	err     error
+	refused map[*xmltree.Element]bool
 }
 
-func (r *fileReader) refuse(e *xmltree.Element, format string, args ...any) {
-	if r.err == nil {
-		r.err = e.Place.Errorf(format, args...)
+func (r *fileReader) refuse(e *xmltree.Element, mend, format string, args ...any) {
+	problem := fmt.Sprintf(format, args...)
+	if r.config.Find != nil {
+		r.note(e, scheduler.Refused, mend, problem)
+	} else if r.err == nil {
+		r.err = e.Place.Errorf("%s; %s", problem, mend)
+	}
+	r.refused[e] = true
+}
+
+// note tells only a check.
+func (r *fileReader) note(e *xmltree.Element, flaw scheduler.Flaw, mend, problem string) {
+	if r.config.Find != nil && !r.refused[e] {
+		r.config.Find(flaw.At(e.Place, problem, mend))
 	}
 }
 
-func (r *fileReader) warn(e *xmltree.Element, format string, args ...any) {
+func (r *fileReader) warn(e *xmltree.Element, flaw scheduler.Flaw, mend, format string, args ...any) {
+	r.note(e, flaw, mend, fmt.Sprintf(format, args...))
 	if r.config.Warn != nil && r.err == nil {
 		r.config.Warn(e.Place.Sprintf(format, args...))
 	}
 }
 
 // tolerate handles what Hadoop 3.4.3 refuses and older releases run.
-func (r *fileReader) tolerate(e *xmltree.Element, problem, meaning string) {
-	if r.config.Lenient {
-		r.warn(e, "%s, so Hadoop 3.4.3 would not start; as in older releases, %s", problem, meaning)
-	} else {
-		r.refuse(e, "%s", problem)
+func (r *fileReader) tolerate(e *xmltree.Element, problem, meaning, mend string) {
+	switch {
+	case r.config.Find != nil:
+		r.note(e, scheduler.Refused.So(scheduler.Refused.Consequence+"; in older releases, "+meaning), mend, problem)
+	case r.config.Lenient:
+		r.warn(e, scheduler.Refused, mend, "%s, so Hadoop 3.4.3 would not start; as in older releases, %s", problem, meaning)
+	default:
+		r.refuse(e, mend, "%s", problem)
 	}
 }
 
@@ -49,7 +67,8 @@ func readAllocations(config scheduler.Config, chosen *settings) (*allocations, [
 	if err != nil {
 		return nil, nil, err
 	}
-	r := &fileReader{config: config, types: chosen.resources.Types, all: newAllocations(chosen.resources.Types)}
+	types := chosen.resources.Types
+	r := &fileReader{config: config, types: types, all: newAllocations(types), refused: map[*xmltree.Element]bool{}}
 	queues, placement, values := r.sortOut(top)
 	if r.err != nil {
 		return nil, nil, r.err
@@ -90,19 +109,22 @@ func (r *fileReader) sortOut(top *xmltree.Element) (queues []*xmltree.Element, p
 		case e.Name == "queue" || e.Name == "pool":
 			queues = append(queues, e)
 		case e.Name == "queuePlacementPolicy":
-			placement = e
+			r.noteRepeat(placement, e)
+			placement, r.all.written[e.Name] = e, e
 		case e.Name == "user":
 			r.readUser(e)
 		case isDefaultPolicy(e.Name):
 			r.all.defaults.policy, r.all.fifoOnlyInLeaves = f.policy(), strings.EqualFold(f.text(), "fifo")
 			if r.all.fifoOnlyInLeaves {
-				r.tolerate(e, "the default policy is fifo, which no parent queue can have", "leaves are fifo and parents fair")
+				r.tolerate(e, "the default policy is fifo, which no parent queue can have", "leaves are fifo and parents fair",
+					"take it out, and give each leaf <schedulingPolicy>fifo</schedulingPolicy>")
 			}
 		case defaultElements[e.Name] != nil || e.Name == olderTimeout:
 			f.text()
+			r.noteRepeat(values[e.Name].Element, e)
 			values[e.Name] = f
 		default:
-			r.warnOfIgnored(e, "<allocations>")
+			r.warnOfIgnored(e, "<allocations>", topNames())
 		}
 	}
 	if older, set := values[olderTimeout]; set && values[timeout].Element == nil {
@@ -116,26 +138,28 @@ func isDefaultPolicy(name string) bool {
 	return name == "defaultQueueSchedulingPolicy" || name == "defaultQueueSchedulingMode"
 }
 
-func (r *fileReader) warnOfIgnored(e *xmltree.Element, inside string) {
-	r.warn(e, "<%s> has no effect: Hadoop ignores it inside %s", e.Name, inside)
-}
-
 func (r *fileReader) readDefaults(values map[string]field) *queueConfig {
 	root := &queueConfig{minShareTimeoutMs: scheduler.Unlimited, fairShareTimeoutMs: scheduler.Unlimited, fairShareThreshold: 0.5}
 	for _, name := range slices.Sorted(maps.Keys(values)) {
+		all, rootBefore := *r.all, *root
 		defaultElements[name](values[name], r.all, root)
+		if r.refused[values[name].Element] {
+			*r.all, *root = all, rootBefore
+			continue
+		}
 		r.all.written[name] = values[name].Element
 	}
 	return root
 }
 
 func (r *fileReader) readUser(user *xmltree.Element) {
+	r.noteAttributes(user, "name")
 	for _, e := range user.Children {
 		if e.Name == "maxRunningApps" {
 			r.all.userMaxApps[user.Attr("name")] = field{e, r}.whole(32)
 			r.all.written[userLimitKey(user.Attr("name"))] = e
 		} else {
-			r.warnOfIgnored(e, "<user>")
+			r.warnOfIgnored(e, "<user>", []string{"maxRunningApps"})
 		}
 	}
 }
@@ -146,7 +170,8 @@ func (r *fileReader) readTopQueues(queues []*xmltree.Element) {
 		case !isRoot(e):
 			r.readQueue(e, rootPath+".")
 		case len(queues) > 1:
-			r.refuse(e, "other queues stand beside the root queue; move them inside it")
+			r.refuse(e, "move them inside it", "other queues stand beside the root queue")
+			r.readQueue(e, "")
 		default:
 			r.readQueue(e, "")
 		}
@@ -164,16 +189,18 @@ func (r *fileReader) readQueue(queue *xmltree.Element, prefix string) {
 	name := trimName(queue.Attr("name"))
 	switch {
 	case name == "":
-		r.refuse(queue, "a queue has no name")
+		r.refuse(queue, `write <queue name="NAME">`, "a queue has no name")
 	case strings.Contains(name, "."):
-		r.refuse(queue, "queue name %q has a dot; nest one <queue> inside the other", name)
+		r.refuse(queue, "nest one <queue> inside the other", "queue name %q has a dot", name)
 	case len(r.all.queues) > maxQueues:
-		r.refuse(queue, "there are more queues than the limit of %d", maxQueues)
+		r.refuse(queue, "declare fewer", "there are more queues than the limit of %d", maxQueues)
 	}
-	if r.err != nil {
+	if r.err != nil || name == "" || len(r.all.queues) > maxQueues {
 		return
 	}
-	path := prefix + name
+	// Only a check comes here with a dot, to find the faults inside the queue.
+	path := prefix + asQueueName(name)
+	r.noteQueue(queue, path)
 	config := r.all.edit(path)
 	config.place = queue.Place
 	parent := queue.Attr("type") == "parent"
@@ -181,27 +208,39 @@ func (r *fileReader) readQueue(queue *xmltree.Element, prefix string) {
 	for _, e := range queue.Children {
 		switch read := queueElements[e.Name]; {
 		case read != nil:
-			read(field{e, r}, config)
-			r.all.written[path+"."+e.Name] = e
+			r.readSetting(e, path, read)
 			if e.Name == "maxAMShare" {
 				masterShare = e
 			}
 		case e.Name == "reservation":
 			reservation, config.reservable = e, true
-			r.warn(e, "the reservation system is not simulated; apps sent to %s run in its default child", path)
+			r.warn(e, scheduler.NotSimulated, "none is needed", "the reservation system is not simulated; apps sent to %s run in its default child", path)
 		case isQueue(e):
 			parent = true
 			r.readQueue(e, path+".")
 		default:
-			r.warnOfIgnored(e, "a queue")
+			r.warnOfIgnored(e, "a queue", queueNames())
 		}
 	}
 	if parent && reservation != nil {
 		config.reservable = false
-		r.tolerate(reservation, "parent queue "+path+" has <reservation>", "it runs as a plain parent")
+		r.tolerate(reservation, "parent queue "+path+" has <reservation>", "it runs as a plain parent", "move it to a leaf queue")
 	}
 	if parent && masterShare != nil {
-		r.tolerate(masterShare, "parent queue "+path+" has <maxAMShare>", "it is ignored")
+		r.tolerate(masterShare, "parent queue "+path+" has <maxAMShare>", "it is ignored",
+			"move it to the leaf queues, or set <queueMaxAMShareDefault>")
 	}
 	r.all.declare(path, !parent && reservation == nil)
+}
+
+// readSetting leaves the queue as it was if the value is refused, so that a check concludes nothing from it.
+func (r *fileReader) readSetting(e *xmltree.Element, path string, read func(field, *queueConfig)) {
+	config, key := r.all.edit(path), path+"."+e.Name
+	before := *config
+	if read(field{e, r}, config); r.refused[e] {
+		*config = before
+		return
+	}
+	r.noteRepeat(r.all.written[key], e)
+	r.all.written[key] = e
 }

@@ -1,10 +1,14 @@
 package fair
 
 import (
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 
+	"yarnsim/internal/input"
 	"yarnsim/internal/xmltree"
+	"yarnsim/scheduler/internal/site"
 )
 
 type ruleKind uint8
@@ -31,6 +35,7 @@ type rule struct {
 	create bool
 	queue  string
 	parent *rule
+	place  input.Place
 }
 
 // isTerminal reports whether Hadoop takes the rule to settle every app that reaches it.
@@ -56,7 +61,7 @@ func (s *settings) defaultRules() []rule {
 // readRules returns nil for a policy without rules, under which the rules in force stay.
 func (r *fileReader) readRules(policy *xmltree.Element) []rule {
 	if policy.AllText == "" && len(policy.Children) == 0 {
-		r.refuse(policy, "<queuePlacementPolicy> is empty; give it rules or take it out")
+		r.refuse(policy, "give it rules or take it out", "<queuePlacementPolicy> is empty")
 	}
 	var rules []rule
 	elements := r.ruleElements(policy)
@@ -65,13 +70,15 @@ func (r *fileReader) readRules(policy *xmltree.Element) []rule {
 		if nested := r.ruleElements(e); len(nested) > 0 {
 			read.parent = r.readParentRule(nested[len(nested)-1], read.kind)
 		} else if e.Attr("name") == "nestedUserQueue" {
-			r.refuse(e, "rule nestedUserQueue needs a rule inside it that names the parent queue")
+			r.refuse(e, `add one such as <rule name="primaryGroup"/>`, "rule nestedUserQueue needs a rule inside it that names the parent queue")
 		}
 		switch last := i == len(elements)-1; {
 		case !last && read.isTerminal():
-			r.tolerate(e, "the placement rules after rule "+strconv.Itoa(i+1)+" can never be reached", "they are tried in order")
+			r.tolerate(e, "the placement rules after rule "+strconv.Itoa(i+1)+" can never be reached", "they are tried in order",
+				`take the later rules out, or give this one create="false"`)
 		case last && !read.isTerminal():
-			r.tolerate(e, "an app can get past the last placement rule", "such an app is rejected")
+			r.tolerate(e, "an app can get past the last placement rule", "such an app is rejected",
+				`end with <rule name="reject"/> or <rule name="default"/>`)
 		}
 		rules = append(rules, read)
 	}
@@ -84,7 +91,7 @@ func (r *fileReader) ruleElements(parent *xmltree.Element) []*xmltree.Element {
 		if strings.EqualFold(e.Name, "rule") {
 			found = append(found, e)
 		} else {
-			r.warnOfIgnored(e, "<"+parent.Name+">")
+			r.warnOfIgnored(e, "<"+parent.Name+">", []string{"rule"})
 		}
 	}
 	return found
@@ -93,25 +100,30 @@ func (r *fileReader) ruleElements(parent *xmltree.Element) []*xmltree.Element {
 func (r *fileReader) readRule(e *xmltree.Element) rule {
 	kind, known := ruleKinds[e.Attr("name")]
 	if !known {
-		r.refuse(e, "there is no placement rule %q; there are specified, user, primaryGroup, "+
-			"secondaryGroupExistingQueue, nestedUserQueue, default and reject", e.Attr("name"))
+		mend := "there are specified, user, primaryGroup, secondaryGroupExistingQueue, nestedUserQueue, default and reject"
+		if meant := site.Nearest(e.Attr("name"), slices.Sorted(maps.Keys(ruleKinds))); meant != "" {
+			mend += "; did you mean " + meant + "?"
+		}
+		r.refuse(e, mend, "there is no placement rule %q", e.Attr("name"))
 	}
+	r.noteAttributes(e, "name", "create", "queue")
 	queue := e.Attr("queue")
 	if queue == "" || !isLegalQueueName(queue) {
 		queue = defaultQueue
 	}
-	return rule{kind: kind, create: e.Attr("create") == "" || strings.EqualFold(e.Attr("create"), "true"), queue: underRoot(queue)}
+	create := e.Attr("create") == "" || strings.EqualFold(e.Attr("create"), "true")
+	return rule{kind: kind, create: create, queue: underRoot(queue), place: e.Place}
 }
 
 func (r *fileReader) readParentRule(e *xmltree.Element, child ruleKind) *rule {
 	parent := r.readRule(e)
 	switch name := e.Attr("name"); {
 	case name == "reject" || name == "nestedUserQueue":
-		r.refuse(e, "rule %s cannot stand inside another rule", name)
+		r.refuse(e, "move it out", "rule %s cannot stand inside another rule", name)
 	case child == bySpecified || child == byDefault || child == byRejecting:
-		r.refuse(e, "only the user and group rules can have a rule inside them")
+		r.refuse(e, "move it out", "only the user and group rules can have a rule inside them")
 	case child == parent.kind:
-		r.refuse(e, "rule %s cannot stand inside a rule of its own kind", name)
+		r.refuse(e, "take it out", "rule %s cannot stand inside a rule of its own kind", name)
 	}
 	return &parent
 }

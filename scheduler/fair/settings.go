@@ -78,10 +78,11 @@ func (s *settings) readIncrement(r *site.Reader) {
 			key = olderKeys[index]
 			amount = r.Long(key, defaults[index])
 		} else if r.Has(olderKeys[index]) {
-			r.Warn(olderKeys[index], "has no effect, since %s is set", key)
+			r.Warn(olderKeys[index], scheduler.Ignored, "take it out", "has no effect, since %s is set", key)
 		}
 		if amount <= 0 {
-			r.Refuse(key, "is %d; it must be above 0", amount)
+			r.Refuse(key, "it must be above 0", "is %d", amount)
+			return defaults[index]
 		}
 		return amount
 	})
@@ -94,10 +95,10 @@ func (s *settings) readUpdateInterval(r *site.Reader) {
 	intervalMs := r.Long(key, defaultMs)
 	switch {
 	case intervalMs < 0:
-		r.Warn(key, "is negative, so Hadoop takes %d", defaultMs)
+		r.Warn(key, scheduler.BadValue, "take it out", "is negative, so Hadoop takes %d", defaultMs)
 		intervalMs = defaultMs
 	case intervalMs == 0:
-		r.Warn(key, "is 0, so Hadoop starts no update thread, and no app gets anything")
+		r.Warn(key, scheduler.NoMaster.So("every app stays in ACCEPTED for ever"), "take it out", "is 0, so Hadoop starts no update thread, and no app gets anything")
 	}
 	s.updateInterval = time.Duration(min(intervalMs, longestMs)) * time.Millisecond
 }
@@ -118,10 +119,12 @@ func (s *settings) readLocality(r *site.Reader) {
 	}
 	for _, level := range []string{"node", "rack"} {
 		if key := keyPrefix + "locality-delay-" + level + "-ms"; s.delay != delayByTime && r.Long(key, -1) >= 0 {
-			r.Warn(key, "has no effect unless continuous scheduling is on, and both the node and the rack delay are set")
+			r.Warn(key, scheduler.Ignored, "take it out, or set "+keyPrefix+"locality.threshold.node and .rack instead",
+				"has no effect unless continuous scheduling is on, and both the node and the rack delay are set")
 		}
 		if key := keyPrefix + "locality.threshold." + level; s.delay != delayByOffers && r.Float(key, -1) >= 0 {
-			r.Warn(key, "has no effect unless continuous scheduling is off, and both the node and the rack threshold are set")
+			r.Warn(key, scheduler.Ignored, "set both thresholds with continuous scheduling off, or take it out",
+				"has no effect unless continuous scheduling is off, and both the node and the rack threshold are set")
 		}
 	}
 }
@@ -142,7 +145,7 @@ func (s *settings) readPreemption(r *site.Reader) {
 	if !s.preemption {
 		for _, key := range []string{utilizationKey, killKey, pauseKey} {
 			if r.Has(key) {
-				r.Warn(key, "has no effect while %spreemption is off", keyPrefix)
+				r.Warn(key, scheduler.Ignored, "switch preemption on, or take it out", "has no effect while %spreemption is off", keyPrefix)
 			}
 		}
 		return
@@ -166,7 +169,7 @@ func warnOfUnsimulated(r *site.Reader) {
 		{"yarn.resourcemanager.nodemanagers.heartbeat-interval-scaling-enable", "a heartbeat interval that follows load"},
 	} {
 		if r.Bool(feature.key, false) {
-			r.Warn(feature.key, "is on, but %s is not simulated", feature.name)
+			r.Warn(feature.key, scheduler.NotSimulated, "none is needed", "is on, but %s is not simulated", feature.name)
 		}
 	}
 }

@@ -20,6 +20,7 @@ type kind struct {
 	fileKey, emptyFile string
 	factory            scheduler.Factory
 	export             script.Exporter
+	check              scheduler.Checker
 	// owns tells the keys of --set that belong to the file from Hadoop properties.
 	owns func(key string) bool
 }
@@ -27,7 +28,7 @@ type kind struct {
 var fairKind = kind{
 	name: "fair", class: fair.Class, fileName: fair.FileName,
 	fileKey: "yarn.scheduler.fair.allocation.file", emptyFile: "<allocations/>",
-	factory: fair.New, export: fair.Export, owns: fair.Owns,
+	factory: fair.New, export: fair.Export, check: fair.Lint, owns: fair.Owns,
 }
 
 func placeOf(properties scheduler.Properties, key string) input.Place {

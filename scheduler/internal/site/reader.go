@@ -3,6 +3,7 @@
 package site
 
 import (
+	"fmt"
 	"strconv"
 	"strings"
 
@@ -16,13 +17,14 @@ import (
 type Reader struct {
 	properties scheduler.Properties
 	warn       func(string)
+	find       func(scheduler.Finding)
 	asked      map[string]bool
 	err        error
 }
 
 // NewReader returns a Reader over the properties of config.
 func NewReader(config scheduler.Config) *Reader {
-	return &Reader{properties: config.Properties, warn: config.Warn, asked: map[string]bool{}}
+	return &Reader{properties: config.Properties, warn: config.Warn, find: config.Find, asked: map[string]bool{}}
 }
 
 // Err returns the first fault.
@@ -35,16 +37,22 @@ func (r *Reader) Place(key string) input.Place {
 }
 
 // Refuse records that Hadoop would not start with this key's value.
-func (r *Reader) Refuse(key, format string, args ...any) {
-	if r.err == nil {
-		r.err = r.Place(key).Errorf(key+" "+format, args...)
+func (r *Reader) Refuse(key, mend, format string, args ...any) {
+	problem := key + " " + fmt.Sprintf(format, args...)
+	if r.find != nil {
+		r.find(scheduler.Refused.At(r.Place(key), problem, mend))
+	} else if r.err == nil {
+		r.err = r.Place(key).Errorf("%s; %s", problem, mend)
 	}
 }
 
 // Warn passes on a remark about a key.
-func (r *Reader) Warn(key, format string, args ...any) {
-	if r.warn != nil {
-		r.warn(r.Place(key).Sprintf("%s "+format, append([]any{key}, args...)...))
+func (r *Reader) Warn(key string, flaw scheduler.Flaw, mend, format string, args ...any) {
+	problem := key + " " + fmt.Sprintf(format, args...)
+	if r.find != nil {
+		r.find(flaw.At(r.Place(key), problem, mend))
+	} else if r.warn != nil {
+		r.warn(r.Place(key).Sprintf("%s", problem))
 	}
 }
 
@@ -77,7 +85,7 @@ func (r *Reader) integer(key string, fallback int64, bits int) int64 {
 	}
 	value, err := strconv.ParseInt(digits, base, bits)
 	if err != nil {
-		r.Refuse(key, "is %q, not a whole number of %d bits%s", text, bits, variableHint(text))
+		r.Refuse(key, mendOf(text, "write only digits, without a unit"), "is %q, not a whole number of %d bits", text, bits)
 		return fallback
 	}
 	return value
@@ -91,7 +99,8 @@ func (r *Reader) Float(key string, fallback float32) float32 {
 	}
 	value, ok := java.ParseFloat(text, 32)
 	if !ok {
-		r.Refuse(key, "is %q, not a number%s", text, variableHint(text))
+		r.Refuse(key, mendOf(text, "write one such as 0.8"), "is %q, not a number", text)
+		return fallback
 	}
 	return float32(value)
 }
@@ -106,7 +115,7 @@ func (r *Reader) Bool(key string, fallback bool) bool {
 		return false
 	case "":
 	default:
-		r.Warn(key, "is %q, neither true nor false, so Hadoop takes %t", text, fallback)
+		r.Warn(key, scheduler.BadValue, "write true or false", "is %q, neither true nor false, so Hadoop takes %t", text, fallback)
 	}
 	return fallback
 }
@@ -135,18 +144,10 @@ func (r *Reader) Under(prefix string) []string {
 	return keys
 }
 
-// WarnOfUnread names each scheduling key that is set but was never asked for.
-func (r *Reader) WarnOfUnread(schedulerName string) {
-	for _, key := range append(r.Under("yarn.scheduler."), r.Under("yarn.resourcemanager.monitor.capacity.")...) {
-		if !r.asked[key] {
-			r.Warn(key, "has no effect on the %s", schedulerName)
-		}
-	}
-}
-
-func variableHint(text string) string {
+// mendOf gives the usual mend, unless a value holds a variable that nothing defines.
+func mendOf(text, usual string) string {
 	if strings.Contains(text, "${") {
-		return "; define its variable, or the key itself, with --set"
+		return "define its variable, or the key itself, with --set"
 	}
-	return ""
+	return usual
 }

@@ -40,13 +40,13 @@ func ReadResources(r *Reader) Resources {
 		prefix, index := typesKey+"."+name, len(res.Types)
 		unit, _ := r.Raw(prefix + ".units")
 		if _, known := unitScales[unit]; !known {
-			r.Refuse(prefix+".units", "is %q; write one of p, n, u, m, k, M, G, T, P, Ki, Mi, Gi, Ti, Pi", unit)
+			r.Refuse(prefix+".units", "write one of p, n, u, m, k, M, G, T, P, Ki, Mi, Gi, Ti, Pi", "is %q", unit)
 		}
 		if unit != "" && (name == "yarn.io/gpu" || name == "yarn.io/fpga") {
-			r.Refuse(prefix+".units", "is %q, but %s is counted without a unit", unit, name)
+			r.Refuse(prefix+".units", "take the unit out", "is %q, but %s is counted without a unit", unit, name)
 		}
 		if kind, set := r.Raw(prefix + ".type"); set && kind != "COUNTABLE" {
-			r.Refuse(prefix+".type", "is %q; the only type is COUNTABLE", kind)
+			r.Refuse(prefix+".type", "the only type is COUNTABLE", "is %q", kind)
 		}
 		res.Types, res.units = append(res.Types, name), append(res.units, unit)
 		res.Minimum = res.Minimum.With(index, r.Long(prefix+".minimum-allocation", 0))
@@ -60,9 +60,9 @@ func readBounds(r *Reader, typeName, suffix string, lowest, highest int64) (int6
 	lowest, highest = r.Int(lowKey, lowest), r.Int(highKey, highest)
 	switch {
 	case lowest < 0 || lowest > highest && r.Has(lowKey):
-		r.Refuse(lowKey, "is %d; it must lie between 0 and %s, which is %d", lowest, highKey, highest)
+		r.Refuse(lowKey, fmt.Sprintf("it must lie between 0 and %s, which is %d", highKey, highest), "is %d", lowest)
 	case lowest > highest:
-		r.Refuse(highKey, "is %d, below %s, which is %d", highest, lowKey, lowest)
+		r.Refuse(highKey, "raise it, or lower the minimum", "is %d, below %s, which is %d", highest, lowKey, lowest)
 	}
 	if newer := r.Long(typesKey+"."+typeName+".minimum-allocation", -1); newer != -1 {
 		lowest = newer
@@ -77,17 +77,17 @@ func readBounds(r *Reader, typeName, suffix string, lowest, highest int64) (int6
 func readFurtherTypes(r *Reader) []string {
 	names := r.List(typesKey)
 	if len(names)+2 > maxTypes {
-		r.Refuse(typesKey, "lists %d types; the limit is %d", len(names), maxTypes-2)
+		r.Refuse(typesKey, "the limit is "+strconv.Itoa(maxTypes-2), "lists %d types", len(names))
 		return nil
 	}
 	for i, name := range names {
 		switch {
 		case name == "memory" || name == "memory-mb" || name == "vcores":
-			r.Refuse(typesKey, "lists %q, which every cluster has; take it out", name)
+			r.Refuse(typesKey, "take it out", "lists %q, which every cluster has", name)
 		case !typeNamePattern.MatchString(name):
-			r.Refuse(typesKey, "lists %q; a name starts with a letter, and has only letters, digits, '.', '_' and '-'", name)
+			r.Refuse(typesKey, "a name starts with a letter, and has only letters, digits, '.', '_' and '-'", "lists %q", name)
 		case slices.Contains(names[:i], name):
-			r.Refuse(typesKey, "lists %q twice", name)
+			r.Refuse(typesKey, "take one out", "lists %q twice", name)
 		}
 	}
 	ordered := java.HashOrder(append(names, "memory-mb", "vcores"))
@@ -103,7 +103,7 @@ func (res Resources) ReadAmount(r *Reader, index int, setting string) (int64, bo
 	}
 	match := amountPattern.FindStringSubmatch(text)
 	if match == nil {
-		r.Refuse(key, "is %q; write a whole number and perhaps a unit, such as 512 or 2 Gi%s", text, variableHint(text))
+		r.Refuse(key, mendOf(text, "write a whole number and perhaps a unit, such as 512 or 2 Gi"), "is %q", text)
 		return 0, false
 	}
 	amount, err := strconv.ParseInt(match[1], 10, 64)
@@ -111,7 +111,7 @@ func (res Resources) ReadAmount(r *Reader, index int, setting string) (int64, bo
 		amount, err = convertUnit(amount, match[2], res.units[index])
 	}
 	if err != nil {
-		r.Refuse(key, "is %q: %w", text, err)
+		r.Refuse(key, "write it without a unit", "is %q: %v", text, err)
 	}
 	return amount, err == nil
 }

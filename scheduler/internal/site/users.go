@@ -28,7 +28,7 @@ func ReadGroups(r *Reader) Groups {
 		case 2:
 			groups[sides[0]] = fields(sides[1], ',')
 		default:
-			r.Refuse(GroupsKey, "has the entry %q; write USER=GROUP,GROUP", entry)
+			r.Refuse(GroupsKey, "write USER=GROUP,GROUP", "has the entry %q", entry)
 		}
 	}
 	return groups

@@ -1,0 +1,67 @@
+package advise
+
+import (
+	"cmp"
+	"slices"
+
+	"yarnsim/scheduler"
+	"yarnsim/sim/scenario"
+)
+
+// checkupVersion changes when a field of Checkup's JSON goes or changes its meaning.
+const checkupVersion = 1
+
+// Checkup is what check found.
+type Checkup struct {
+	Version  int `json:"version"`
+	Errors   int `json:"errors"`
+	Warnings int `json:"warnings"`
+	Notes    int `json:"notes"`
+	// Findings has the gravest first, and then goes by file and line.
+	Findings []CheckFinding   `json:"findings"`
+	Clusters []CheckedCluster `json:"clusters"`
+}
+
+// CheckFinding is a finding, and in a federation the sub-clusters for which it holds.
+type CheckFinding struct {
+	scheduler.Finding
+	SubClusters []string `json:"sub_clusters,omitempty"`
+}
+
+// CheckedCluster is a plain cluster, or one sub-cluster.
+type CheckedCluster struct {
+	SubCluster string               `json:"sub_cluster,omitempty"`
+	Queues     []scheduler.QueueRow `json:"queues"`
+	LeftOut    []string             `json:"left_out"`
+}
+
+// Check reviews the configuration and nodes of a scenario.
+func Check(library *scenario.Library, spec scenario.Spec) (*Checkup, error) {
+	reviews, err := library.Review(spec)
+	if err != nil {
+		return nil, err
+	}
+	checkup := &Checkup{Version: checkupVersion, Findings: []CheckFinding{}}
+	indexOf, counts := map[scheduler.Finding]int{}, map[scheduler.Severity]int{}
+	for _, review := range reviews {
+		checkup.Clusters = append(checkup.Clusters, CheckedCluster{
+			SubCluster: review.SubCluster, Queues: append([]scheduler.QueueRow{}, review.Queues...), LeftOut: append([]string{}, review.LeftOut...),
+		})
+		for _, finding := range review.Findings {
+			if _, seen := indexOf[finding]; !seen {
+				indexOf[finding] = len(checkup.Findings)
+				checkup.Findings = append(checkup.Findings, CheckFinding{Finding: finding})
+				counts[finding.Severity]++
+			}
+			if found := &checkup.Findings[indexOf[finding]]; review.SubCluster != "" && !slices.Contains(found.SubClusters, review.SubCluster) {
+				found.SubClusters = append(found.SubClusters, review.SubCluster)
+			}
+		}
+	}
+	checkup.Errors, checkup.Warnings, checkup.Notes = counts[scheduler.Error], counts[scheduler.Warning], counts[scheduler.Note]
+	gravest := []scheduler.Severity{scheduler.Error, scheduler.Warning, scheduler.Note}
+	slices.SortStableFunc(checkup.Findings, func(a, b CheckFinding) int {
+		return cmp.Or(slices.Index(gravest, a.Severity)-slices.Index(gravest, b.Severity), cmp.Compare(a.File, b.File), a.Line-b.Line)
+	})
+	return checkup, nil
+}

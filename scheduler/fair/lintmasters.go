@@ -1,0 +1,154 @@
+package fair
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"yarnsim/internal/input"
+	"yarnsim/scheduler"
+)
+
+// newQueueName stands for any queue that an app creates.
+const newQueueName = "<new queue>"
+
+// obstacle is a setting that keeps a master from starting.
+type obstacle struct {
+	// queue has the setting, which closes all below it too.
+	queue        *queue
+	place        input.Place
+	reason, mend string
+	// meant is set for a limit of exactly zero, the usual way to close a queue.
+	meant bool
+}
+
+// checkMasters adds queues to the tree, and so comes last.
+func (l *linter) checkMasters() {
+	declared := slices.Collect(l.root.subtree())
+	for _, q := range declared {
+		if found := l.obstacleToAny(q); found == nil && q.leaf {
+			l.checkUsualMaster(q)
+		} else if found != nil {
+			l.findClosed(found, scheduler.NoMaster)
+		}
+	}
+	// Where queues are declared, shutting out all others may be meant.
+	flaw := scheduler.ClosedQueue
+	if len(declared) == 1 {
+		flaw = scheduler.NoMaster
+	}
+	for _, parent := range declared {
+		if parent.leaf || parent.config.reservable || !l.createsQueues() || parent != l.root && len(parent.members) > 0 && parent.config.childMaximum == nil {
+			continue
+		}
+		if leaf, err := l.ensureQueue(parent.path+"."+newQueueName, true); err == nil {
+			if found := l.obstacleToAny(leaf); found != nil && found.queue == leaf && l.obstacleToAny(parent) == nil {
+				l.findClosed(found, flaw)
+			}
+		}
+	}
+}
+
+func (l *linter) checkUsers() {
+	if e := l.allocations.written["userMaxAppsDefault"]; e != nil && l.allocations.defaultUserMaxApps <= 0 {
+		flaw := scheduler.NoMaster
+		if len(l.allocations.userMaxApps) > 0 {
+			flaw = scheduler.ClosedQueue
+		}
+		l.find(flaw.So("their apps stay in ACCEPTED for ever"), e.Place, "raise it, or take it out for no limit",
+			"no master can ever start for users without a limit of their own: userMaxAppsDefault is %d", l.allocations.defaultUserMaxApps)
+	}
+}
+
+func (l *linter) findClosed(found *obstacle, flaw scheduler.Flaw) {
+	if found.meant && found.queue != l.root {
+		flaw, found.mend = scheduler.ClosedQueue, "unless the queue is meant to be closed, "+found.mend
+	}
+	l.find(flaw, found.place, found.mend, "no master can ever start in %s: %s", found.queue.path, found.reason)
+}
+
+// obstacleToAny tries the smallest master in an empty cluster. It takes a parent too.
+func (l *linter) obstacleToAny(leaf *queue) *obstacle {
+	for q := leaf; q != nil; q = q.parent {
+		if name, place := l.source(q, "maxRunningApps"); q.config.maxApps <= 0 {
+			return &obstacle{q, place, fmt.Sprintf("%s is %d", name, q.config.maxApps), "raise it, or take it out for no limit", q.config.maxApps == 0}
+		}
+	}
+	for q := leaf; q != nil; q = q.parent {
+		if own := q.config.largestContainer; own != nil && leaf.leaf && !leastAsk.FitsIn(*own) {
+			return &obstacle{leaf, l.placeOf(q, "maxContainerAllocation"), "maxContainerAllocation is " + l.spell(*own), "allow both memory and vcores", false}
+		} else if own != nil {
+			break
+		}
+	}
+	return l.obstacleOf(leaf, l.round(leastAsk, l.largestContainer(leaf)), l.shareAlone(leaf), "the smallest master")
+}
+
+// shareAlone returns a queue's fair share while no other queue has apps.
+func (l *linter) shareAlone(q *queue) resource {
+	if q.parent == nil {
+		return l.cluster
+	}
+	above := l.shareAlone(q.parent)
+	return l.types().Each(func(index int) int64 {
+		switch {
+		case index >= l.sharedTypes(q.parent.policy):
+			return 0
+		case q.weight <= 0:
+			return q.minimum.Get(index)
+		}
+		return max(min(above.Get(index), q.maximum.Get(index)), q.minimum.Get(index))
+	})
+}
+
+// obstacleOf tries a master in an empty cluster, as if the queue had the given fair share.
+func (l *linter) obstacleOf(leaf *queue, master, fairShare resource, whose string) *obstacle {
+	for q := leaf; q != nil; q = q.parent {
+		if name, place := l.source(q, "maxResources"); !master.FitsIn(q.maximum) {
+			return &obstacle{
+				q, place, fmt.Sprintf("%s allows %s, and %s needs %s", name, l.spellMaximum(q), whose, l.spell(master)),
+				"raise it in each resource; Hadoop enforces vcores under every policy", q.maximum.MB == 0 && q.maximum.VCores == 0,
+			}
+		}
+	}
+	trial := queue{config: leaf.config, maximum: leaf.maximum, claimant: claimant{fairShare: fairShare}}
+	share, limit := leaf.config.masterShare, l.mastersLimit(&trial)
+	if !leaf.leaf || !leaf.limitsMasters() || master.FitsIn(limit) {
+		return nil
+	}
+	name, place := l.source(leaf, "maxAMShare")
+	reason := fmt.Sprintf("%s is %g", name, share)
+	for index, unit := range []string{"MB", "vcores"} {
+		if share > 0 && master.Get(index) > limit.Get(index) {
+			base := cmp.Or(fairShare.Get(index), min(l.cluster.Get(index), leaf.maximum.Get(index)))
+			reason = fmt.Sprintf("%s %g of %d %s leaves masters %d %[4]s, and %[6]s needs %d %[4]s",
+				name, share, base, unit, limit.Get(index), whose, master.Get(index))
+			break
+		}
+	}
+	return &obstacle{leaf, place, reason, "raise " + name + " (-1 is no limit), or give the queue more", false}
+}
+
+// checkUsualMaster tries MapReduce's master, with the queue alone in the cluster and then with all queues busy.
+func (l *linter) checkUsualMaster(leaf *queue) {
+	asked := resource{MB: 1536, VCores: 1}
+	text, _ := l.site.Raw("yarn.app.mapreduce.am.resource.mb")
+	if mb, err := strconv.ParseInt(strings.TrimSpace(text), 10, 32); err == nil && mb > 0 {
+		asked.MB = mb
+	}
+	master, alone := l.round(asked, l.largestContainer(leaf)), l.shareAlone(leaf)
+	if found := l.obstacleOf(leaf, master, alone, "a MapReduce master"); found != nil {
+		l.find(masterTooLarge.So("such apps stay in ACCEPTED even when the cluster is empty"), found.place, found.mend,
+			"in %s, %s", found.queue.path, found.reason)
+		return
+	}
+	if !l.survey.CountsNodes() || leaf.steadyShare.MB == 0 {
+		return
+	}
+	if found := l.obstacleOf(leaf, master, leaf.steadyShare, "a MapReduce master"); found != nil {
+		l.find(masterTooLarge.So("such apps stay in ACCEPTED while the other queues are busy"), found.place, found.mend,
+			"at the steady share of %s, %s", leaf.path, found.reason)
+	}
+}

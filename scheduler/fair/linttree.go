@@ -1,0 +1,127 @@
+package fair
+
+import (
+	"cmp"
+	"slices"
+
+	"yarnsim/scheduler"
+)
+
+func (l *linter) checkTree() {
+	l.checkDeclared()
+	l.checkMinimums(l.root)
+	for q := range l.root.subtree() {
+		l.checkSettings(q)
+		l.checkAccess(q)
+	}
+}
+
+// checkDeclared finds the topmost queues that Hadoop fails to make.
+func (l *linter) checkDeclared() {
+	for _, path := range slices.Concat(l.allocations.parents, l.allocations.leaves) {
+		if l.queues[underRoot(path)] != nil || l.queues[parentPath(path)] == nil {
+			continue
+		}
+		config := l.allocations.of(path)
+		if _, err := l.ensureQueue(path, config.leaf); err != nil {
+			l.find(queueLeftOut, config.place, "give fifo only to leaves, and drf to every queue above one that has drf", "%v", err)
+		}
+	}
+}
+
+func (l *linter) checkSettings(q *queue) {
+	if q.weight < 0 {
+		l.find(scheduler.BadValue.So("the queue gets no fair share beyond its minimum"), l.placeOf(q, "weight"),
+			"write a weight above 0", "%s has a weight of %g", q.path, q.weight)
+	}
+	if q.leaf && q.config.childMaximum != nil {
+		l.find(scheduler.Ignored, l.placeOf(q, "maxChildResources"), `give the queue type="parent", or write <maxResources>`,
+			"<maxChildResources> has no effect, since %s is a leaf", q.path)
+	}
+	if own := q.config.largestContainer; own != nil && l.survey.HasSite && own.MB != scheduler.Unlimited && own.MB > l.resources.Maximum.MB {
+		l.find(scheduler.Ignored.So("larger containers are rejected all the same"), l.placeOf(q, "maxContainerAllocation"),
+			"lower it, or raise yarn.scheduler.maximum-allocation-mb", "maxContainerAllocation of %s is %d MB, and the cluster allows only %d MB",
+			q.path, own.MB, l.resources.Maximum.MB)
+	}
+}
+
+// checkMinimums returns what a queue promises: its own minimum, or all that those below it have, if that is more.
+func (l *linter) checkMinimums(q *queue) resource {
+	if limit := q.limit.of(l.types(), l.cluster); !q.minimum.FitsIn(limit.Max(resource{})) {
+		name, _ := l.source(q, "maxResources")
+		l.find(minimumAboveMaximum.So("Hadoop raises the maximum to "+l.spellMaximum(q)), l.placeOf(q, "minResources"),
+			"lower the minimum, or raise the maximum", "minResources of %s is %s, above its %s of %s", q.path, l.spell(q.minimum), name, l.spell(limit))
+	}
+	var sum, most resource
+	greediest := q
+	for _, member := range q.members {
+		promised := l.checkMinimums(member.asQueue)
+		if sum = sum.Add(promised); greediest == q || promised.MB > most.MB {
+			most, greediest = promised, member.asQueue
+		}
+	}
+	const mend = "lower the minimums, or use weights, which follow the size of the cluster"
+	if !sum.FitsIn(q.maximum) {
+		l.find(minimumsTooLarge, l.placeOf(q, "maxResources"), mend, "the minimums below %s sum to %s, above its maximum of %s",
+			q.path, l.spell(sum), l.spellMaximum(q))
+	}
+	if sum = sum.Max(q.minimum); q == l.root && l.survey.CountsNodes() && !sum.FitsIn(l.cluster) {
+		l.find(minimumsTooLarge, l.placeOf(greediest, "minResources"), mend, "the minimums sum to %s, and the cluster has %s",
+			l.spell(sum), l.spell(l.cluster))
+	}
+	return sum
+}
+
+// checkAccess finds a list of submitters that keeps nobody out. The root's lists admit everybody unless they are set.
+func (l *linter) checkAccess(q *queue) {
+	const stranger = ""
+	written := l.allocations.written[q.path+".aclSubmitApps"]
+	if written == nil || q.config.acls.submit.Admits(stranger, nil) {
+		return
+	}
+	for above := q; above != nil; above = above.parent {
+		name := "aclAdministerApps"
+		if acls := l.acls[above.path]; acls.submit.Admits(stranger, nil) {
+			name = "aclSubmitApps"
+		} else if !acls.administer.Admits(stranger, nil) {
+			continue
+		}
+		l.find(openAncestor, written.Place, "give "+above.path+" an <aclSubmitApps> and an <aclAdministerApps> of one space, which is nobody, or of its administrators",
+			"%s limits who may submit, but %s of %s admits everybody", q.path, name, above.path)
+		return
+	}
+}
+
+func (l *linter) createsQueues() bool {
+	return slices.ContainsFunc(l.rules, func(r rule) bool { return r.create && r.kind != byRejecting })
+}
+
+func (l *linter) checkPlacement() {
+	policy := l.allocations.written["queuePlacementPolicy"]
+	if policy == nil {
+		return
+	}
+	for _, key := range []string{keyPrefix + "allow-undeclared-pools", keyPrefix + "user-as-default-queue"} {
+		if l.site.Has(key) {
+			l.site.Warn(key, scheduler.Ignored, "take it out, and say it in the placement rules", "has no effect, since the allocation file has a <queuePlacementPolicy>")
+		}
+	}
+	for _, r := range l.rules {
+		place := cmp.Or(r.place, policy.Place)
+		switch target := l.nearestQueue(r.queue); {
+		case r.parent != nil && r.parent.kind == byDefault && l.nearestQueue(r.parent.queue).leaf:
+			l.find(placementDeadEnd.So("the rule never places an app"), r.parent.place, `give that queue type="parent"`,
+				"the rule makes queues below %s, which is a leaf", l.nearestQueue(r.parent.queue).path)
+		case r.kind != byDefault:
+		case target.path == r.queue && !target.leaf:
+			l.find(placementDeadEnd.So("every app that reaches the rule is rejected"), place, "name a leaf queue",
+				"the rule sends apps to %s, which is a parent", r.queue)
+		case target.path != r.queue && target.leaf:
+			l.find(placementDeadEnd.So("no app can run there"), place, "name a leaf queue",
+				"the rule sends apps to %s, which lies below the leaf %s", r.queue, target.path)
+		case target.path != r.queue && !r.create:
+			l.find(placementDeadEnd.So("the rule never places an app"), place, "declare the queue, or name another",
+				"the rule sends apps to %s, which is not declared and may not be created", r.queue)
+		}
+	}
+}
