@@ -34,7 +34,7 @@ func Explanation(e *advise.Explanation) Page {
 	}
 	if len(trials.Notes) > 0 {
 		if e.Untried > 0 {
-			trials.Notes = append(trials.Notes, fmt.Sprintf("     --tries %d would run the rest of those suggested.", len(e.Trials)+e.Untried))
+			trials.Notes = append(trials.Notes, fmt.Sprintf("     Suggested and not run: %d more. Raise --tries for those.", e.Untried))
 		}
 		page = append(page, trials)
 	}
@@ -42,12 +42,14 @@ func Explanation(e *advise.Explanation) Page {
 }
 
 func trialText(e *advise.Explanation, trial *advise.Trial) string {
-	verdict := "Does not help"
+	verdict := "Little or no help"
 	switch {
 	case trial.Error != "":
 		return "Could not be run: " + trial.Error
 	case trial.Helps:
 		verdict = "Helps"
+	case trial.Harms:
+		verdict = "Makes it worse"
 	}
 	return fmt.Sprintf("%s. %s: %s. Others: %s.", verdict, e.Name, trial.Effect, trial.Price)
 }

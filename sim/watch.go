@@ -86,11 +86,17 @@ func (r *run) observe() {
 func (r *run) look(w *watch) {
 	nowMs := r.now().Milliseconds()
 	reason, waits := scheduler.SchedulerBusy, true
+	marked := len(w.Milestones)
 	if w.app != nil {
 		r.markChanges(w)
 		reason, waits = r.waitReason(w.app)
 	}
-	if waits != w.waits || waits && reason != w.stretch.Reason {
+	// Sampling starts afresh in another queue.
+	moved := slices.ContainsFunc(w.Milestones[marked:], func(m result.Milestone) bool { return m.Kind == result.Moved })
+	if moved {
+		w.sampledAt = scheduler.WaitTimes{}
+	}
+	if moved || waits != w.waits || waits && reason != w.stretch.Reason {
 		w.turn(nowMs, reason, waits)
 	}
 	if waits && w.sampleIsDue(nowMs) {

@@ -65,10 +65,12 @@ type inquiry struct {
 	base   *result.Result
 	// subject tells, by row of base, the apps that the question is about.
 	subject []bool
+	// leads come from the apps in watched.
 	leads   []lead
+	watched []string
 }
 
-// Explain explains the app of that id, or else the queue of that name. It runs at most tries changes.
+// Explain explains the app of that id, or else the queue of that name. Each round runs at most tries changes.
 func Explain(ctx context.Context, runner *whatif.Runner, spec scenario.Spec, name string, tries int) (*Explanation, error) {
 	base, err := runner.Watch(ctx, spec, name)
 	if err != nil {
@@ -95,9 +97,7 @@ func (q *inquiry) explainApp(index int) {
 		watched = q.base.Watched[0]
 	}
 	q.Timeline = timelineOf(&watched, q.base.EndMs)
-	for _, entry := range q.Timeline {
-		q.follow(entry, &watched)
-	}
+	q.leads, q.watched = leadsOf(&watched, q.Timeline...), []string{app.ID}
 	q.Headline = fmt.Sprintf("%s (user %s, queue %s) %s.", app.ID, app.User, app.Queue, fateOf(&app))
 	if len(q.Reasons) == 0 {
 		q.Headline += " It never waited for the scheduler."
@@ -202,7 +202,7 @@ func (q *inquiry) findExamples(ctx context.Context, apps []*result.App, totalMs 
 			entry.Text = id + " " + entry.Text
 		}
 		q.Examples = append(q.Examples, entry)
-		q.follow(entry, watched)
+		q.leads, q.watched = append(q.leads, leadsOf(watched, entry)...), append(q.watched, id)
 	}
 	return nil
 }

@@ -37,8 +37,8 @@ func (t teller) addFinding(entry *Entry, watched *result.Watched, reason schedul
 	}
 	var untilMs int64
 	for _, stretch := range watched.Stretches {
-		if stretch.Reason == reason && stretch.ToMs <= entry.ToMs {
-			untilMs += stretch.ToMs - stretch.FromMs
+		if stretch.Reason == reason && stretch.FromMs < entry.ToMs {
+			untilMs += min(stretch.ToMs, entry.ToMs) - stretch.FromMs
 		}
 	}
 	byVerdict := map[scheduler.PreemptionVerdict]int64{}
@@ -68,6 +68,10 @@ func (t teller) addFinding(entry *Entry, watched *result.Watched, reason schedul
 		case lastedMs[i] > longestMs[known]:
 			verdicts[known], longestMs[known] = sample.Preemption, lastedMs[i]
 		}
+	}
+	// Where a node has room, preemption is beside the point, and one verdict will do.
+	if reason > scheduler.NodesReserved {
+		verdicts = []scheduler.Preemption{typical.Preemption}
 	}
 	t.tell(entry, typical, verdicts)
 }

@@ -75,15 +75,20 @@ func episodesOf(stretches []result.Stretch, milestones []Entry, totalMs int64) [
 	isTiny := func(e *episode) bool { return e.times.Total()*tinyPart < totalMs }
 	phase := 0
 	for _, stretch := range stretches {
-		for phase < len(milestones) && milestones[phase].FromMs <= stretch.FromMs {
-			phase++
-		}
-		next := episode{fromMs: stretch.FromMs, toMs: stretch.ToMs, phase: phase}
-		next.times[stretch.Reason] = stretch.ToMs - stretch.FromMs
-		if last := len(episodes) - 1; last >= 0 && episodes[last].phase == phase && isTiny(&episodes[last]) && isTiny(&next) {
-			episodes[last].absorb(next)
-		} else {
-			episodes = append(episodes, next)
+		for stretch.FromMs < stretch.ToMs {
+			for phase < len(milestones) && milestones[phase].FromMs <= stretch.FromMs {
+				phase++
+			}
+			next := episode{fromMs: stretch.FromMs, toMs: stretch.ToMs, phase: phase}
+			if phase < len(milestones) {
+				next.toMs = min(next.toMs, milestones[phase].FromMs)
+			}
+			next.times[stretch.Reason], stretch.FromMs = next.toMs-next.fromMs, next.toMs
+			if last := len(episodes) - 1; last >= 0 && episodes[last].phase == phase && isTiny(&episodes[last]) && isTiny(&next) {
+				episodes[last].absorb(next)
+			} else {
+				episodes = append(episodes, next)
+			}
 		}
 	}
 	for {
@@ -130,6 +135,10 @@ func milestonesOf(watched *result.Watched) []Entry {
 			entry.Text += ", from now until " + spellMs(entry.ToMs)
 		}
 	}
+	if len(kept) > 1 && kept[1].Kind == result.Accepted && kept[1].AtMs == kept[0].AtMs && kept[0].Where == "" {
+		entries[0].Text += ", and accepted into " + kept[1].Where
+		return slices.Delete(entries, 1, 2)
+	}
 	return entries
 }
 
@@ -149,7 +158,7 @@ func spellMilestone(m result.Milestone) string {
 	case result.Moved:
 		return "is moved to " + m.Where
 	}
-	return "has lost its master, and starts a new attempt"
+	return "starts a new attempt, having lost its master"
 }
 
 func (t teller) ending(watched *result.Watched, endMs int64) Entry {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"math"
 	"regexp"
 	"slices"
 	"strconv"
@@ -16,7 +15,11 @@ import (
 	"yarnsim/sim/scenario"
 )
 
-const heartbeatKey = "yarn.resourcemanager.nodemanagers.heartbeat-interval-ms"
+const (
+	heartbeatKey = "yarn.resourcemanager.nodemanagers.heartbeat-interval-ms"
+	// foreverMs is beyond any wait, and can still be summed.
+	foreverMs = 1 << 58
+)
 
 // lead is a finding whose changes are worth trying, the sooner the more time it stands for.
 type lead struct {
@@ -41,20 +44,40 @@ type Trial struct {
 	Error  string  `json:"error,omitempty"`
 	After  Outcome `json:"after"`
 	Helps  bool    `json:"helps"`
+	Harms  bool    `json:"harms"`
 	Others Cost    `json:"others"`
 	// Effect and Price say After and Others in sentences.
 	Effect string `json:"effect,omitempty"`
 	Price  string `json:"price,omitempty"`
 }
 
-func (q *inquiry) follow(entry Entry, watched *result.Watched) {
-	for _, sample := range entry.Findings {
-		weightMs := int64(math.MaxInt64) // What holds an app for ever comes first.
-		if index := slices.IndexFunc(entry.Reasons, func(r ReasonTime) bool { return r.Reason == sample.Reason }); index >= 0 {
-			weightMs = entry.Reasons[index].Ms
+func leadsOf(watched *result.Watched, entries ...Entry) (leads []lead) {
+	for _, entry := range entries {
+		for _, sample := range entry.Findings {
+			weightMs := int64(foreverMs) // What holds an app for ever comes first.
+			if index := slices.IndexFunc(entry.Reasons, func(r ReasonTime) bool { return r.Reason == sample.Reason }); index >= 0 {
+				weightMs = entry.Reasons[index].Ms
+			}
+			leads = append(leads, lead{sample, weightMs, watched.HeartbeatMs})
 		}
-		q.leads = append(q.leads, lead{sample, weightMs, watched.HeartbeatMs})
 	}
+	return leads
+}
+
+func longestFirst(leads []lead) []lead {
+	var times scheduler.WaitTimes
+	for _, l := range leads {
+		times[l.sample.Reason] += l.weightMs
+	}
+	slices.SortStableFunc(leads, func(a, b lead) int {
+		return cmp.Or(cmp.Compare(times[b.sample.Reason], times[a.sample.Reason]), cmp.Compare(b.weightMs, a.weightMs))
+	})
+	return leads
+}
+
+// isLike reports whether the same limit binds.
+func (l *lead) isLike(other *lead) bool {
+	return l.sample.Reason == other.sample.Reason && l.sample.Queue == other.sample.Queue
 }
 
 // remediesFor adds to the scheduler's suggestions those that concern the cluster.
@@ -107,37 +130,73 @@ func (r remedy) apply(spec scenario.Spec) (scenario.Spec, string) {
 	return spec, strings.Join(flags, " ")
 }
 
+// step is a scenario with some changes made, and what the watched apps wait for in it.
+type step struct {
+	spec  scenario.Spec
+	flags string
+	leads []lead
+}
+
+// tryChanges runs the suggested changes. One limit often hides another, so while no setting helps, it goes on from
+// a change that brought another reason to the fore.
 func (q *inquiry) tryChanges(ctx context.Context, most int) error {
 	// A wait of a heartbeat or two is the least that any app has.
-	const slightMs = 2000
+	const slightMs, mostRounds = 2000, 3
 	q.Before, q.Trials = q.outcomeOf(q.base), []Trial{}
-	if q.Before.Lost == 0 && q.Before.WaitedMs <= slightMs*q.Before.Apps && q.Before.WaitedMs*minorPart <= q.Before.TookMs || len(q.Reasons) == 0 {
+	if q.Before.WaitedMs <= slightMs*q.Before.Apps && (q.Before.Finished == 0 || q.Before.WaitedMs*minorPart <= q.Before.TookMs) {
 		q.Advice = "There is little or no waiting to remove, so no change was tried."
 		return nil
 	}
-	slices.SortStableFunc(q.leads, func(a, b lead) int { return cmp.Compare(b.weightMs, a.weightMs) })
+	if most == 0 {
+		q.Advice = "No change was tried, as --tries is 0."
+		return nil
+	}
+	from := step{spec: q.spec, leads: longestFirst(q.leads)}
+	for range mostRounds {
+		steps, err := q.tryRound(ctx, from, most)
+		if err != nil {
+			return err
+		}
+		next := slices.IndexFunc(steps, func(s step) bool { return len(s.leads) > 0 && !s.leads[0].isLike(&from.leads[0]) })
+		if next < 0 || slices.ContainsFunc(q.Trials, func(t Trial) bool { return t.Helps && !t.AddsNodes }) {
+			break
+		}
+		from = steps[next]
+		from.leads = from.leads[:1]
+	}
+	q.Advice = q.advice()
+	return nil
+}
+
+// tryRound returns a step for each trial. Only one that changed settings has leads.
+func (q *inquiry) tryRound(ctx context.Context, from step, most int) ([]step, error) {
+	var steps []step
 	var variants []scenario.Spec
-	suggested := map[string]bool{}
-	for _, l := range q.leads {
+	suggested, first := map[string]bool{}, len(q.Trials)
+	for _, l := range from.leads {
 		for _, r := range q.remediesFor(l) {
-			variant, flags := r.apply(q.spec)
-			if !suggested[flags] && len(variants) < most {
-				variants, q.Trials = append(variants, variant), append(q.Trials, Trial{Flags: flags, AddsNodes: r.nodes > 0})
+			variant, flags := r.apply(from.spec)
+			if flags = strings.TrimSpace(from.flags + " " + flags); !suggested[flags] && len(steps) < most {
+				steps, variants = append(steps, step{spec: variant, flags: flags}), append(variants, variant)
+				q.Trials = append(q.Trials, Trial{Flags: flags, AddsNodes: r.nodes > 0})
 			}
 			suggested[flags] = true
 		}
 	}
-	err := q.runner.Try(ctx, variants, func(index int, out *result.Result, err error) {
-		if trial := &q.Trials[index]; err != nil {
+	q.Untried += len(suggested) - len(steps)
+	return steps, q.runner.Try(ctx, variants, q.watched, func(index int, out *result.Result, err error) {
+		trial := &q.Trials[first+index]
+		if err != nil {
 			trial.Error = err.Error()
-		} else {
-			q.judge(trial, out)
+			return
+		}
+		if q.judge(trial, out); !trial.AddsNodes {
+			for i := range out.Watched {
+				steps[index].leads = append(steps[index].leads, leadsOf(&out.Watched[i], timelineOf(&out.Watched[i], out.EndMs)...)...)
+			}
+			longestFirst(steps[index].leads)
 		}
 	})
-	if q.Advice, q.Untried = q.advice(), len(suggested)-len(variants); most == 0 {
-		q.Advice = "No change was tried, as --tries is 0."
-	}
-	return err
 }
 
 // advice names only a change that was run and helped. Nodes cost money, so a setting goes before them.

@@ -102,6 +102,7 @@ func (q *inquiry) judge(trial *Trial, out *result.Result) {
 	waitsLess := before.Lost < before.Apps && 10*after.WaitedMs <= 9*before.WaitedMs
 	endsNoLater := after.Finished > before.Finished || after.Finished == before.Finished && after.TookMs <= before.TookMs
 	trial.Helps = after.Lost < before.Lost || after.Lost == before.Lost && waitsLess && endsNoLater
+	trial.Harms = after.Lost > before.Lost || after.Lost == 0 && before.Lost == 0 && 10*after.WaitedMs >= 11*before.WaitedMs
 	trial.Effect, trial.Price = spellEffect(before, after), spellCost(trial.Others)
 }
 
