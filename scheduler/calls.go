@@ -163,4 +163,6 @@ type QueueState struct {
 	// Available is what the queue could still get, given the cluster's free room and the maximums above it.
 	Available, Pending, Reserved Resource
 	FairShare, SteadyFairShare   Resource
+	// Maximum is the most that it could ever hold, given the cluster's size and the maximums above it.
+	Maximum Resource
 }

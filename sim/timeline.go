@@ -96,6 +96,7 @@ func (r *run) readQueueGauges() {
 		a.setAmounts(result.ReservedMB, state.Reserved)
 		a.setAmounts(result.FairShareMB, state.FairShare)
 		a.setAmounts(result.SteadyFairShareMB, state.SteadyFairShare)
+		a.setAmounts(result.MaxMB, state.Maximum)
 		area := a.amounts[result.AllocatedMB].Area()
 		a.amounts[result.MeanAllocatedMB].Set(int64(math.Round(ratio(area-r.areaBefore[i], (r.now() - r.sampledAt).Seconds()))))
 		r.areaBefore[i] = area

@@ -22,13 +22,14 @@ func (s *fairScheduler) fractionOf(used, whole resource) (fraction float32) {
 
 func (s *fairScheduler) Queues() []scheduler.QueueState {
 	states := make([]scheduler.QueueState, 0, len(s.queues))
-	return s.appendStates(states, s.root, s.available)
+	return s.appendStates(states, s.root, s.available, s.cluster)
 }
 
-func (s *fairScheduler) appendStates(states []scheduler.QueueState, q *queue, available resource) []scheduler.QueueState {
+func (s *fairScheduler) appendStates(states []scheduler.QueueState, q *queue, available, ceiling resource) []scheduler.QueueState {
 	state := scheduler.QueueState{
 		ID: q.id, Parent: -1, Path: q.path, Leaf: q.leaf, Usage: s.Usage(q.id),
 		Available: available.Min(q.maximum.Sub(q.usage)).Max(resource{}), FairShare: q.fairShare, SteadyFairShare: q.steadyShare,
+		Maximum: ceiling.Min(q.maximum),
 	}
 	if q.parent != nil {
 		state.Parent = q.parent.id
@@ -43,7 +44,7 @@ func (s *fairScheduler) appendStates(states []scheduler.QueueState, q *queue, av
 	} else {
 		for _, c := range q.members {
 			child := len(states)
-			states = s.appendStates(states, c.asQueue, state.Available)
+			states = s.appendStates(states, c.asQueue, state.Available, state.Maximum)
 			state.Pending, state.Reserved = state.Pending.Add(states[child].Pending), state.Reserved.Add(states[child].Reserved)
 		}
 	}

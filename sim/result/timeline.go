@@ -18,6 +18,8 @@ const (
 	FairShareVCores
 	SteadyFairShareMB
 	SteadyFairShareVCores
+	MaxMB
+	MaxVCores
 	AppsPending
 	AppsRunning
 	AppsFinished
@@ -30,8 +32,8 @@ const (
 var gaugeNames = [...]string{
 	"allocated_mb", "allocated_vcores", "mean_allocated_mb", "available_mb", "available_vcores", "pending_mb",
 	"pending_vcores", "reserved_mb", "reserved_vcores", "fair_share_mb", "fair_share_vcores", "steady_fair_share_mb",
-	"steady_fair_share_vcores", "apps_pending", "apps_running", "apps_finished", "apps_failed", "apps_killed",
-	"used_capacity", "absolute_used_capacity",
+	"steady_fair_share_vcores", "max_mb", "max_vcores", "apps_pending", "apps_running", "apps_finished", "apps_failed",
+	"apps_killed", "used_capacity", "absolute_used_capacity",
 }
 
 // Gauges lists every gauge.
