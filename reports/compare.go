@@ -23,11 +23,15 @@ func Comparison(c *whatif.Comparison) Page {
 			page = append(page, apps)
 		}
 	}
+	return append(page, Section{Notes: comparisonNotes(c)})
+}
+
+func comparisonNotes(c *whatif.Comparison) []string {
 	note := "One seed cannot tell a small change from chance; --seeds 5 can."
 	if c.Seeds > 1 {
 		note = fmt.Sprintf("Means over %d seeds. A change is paired by seed, with its 95%% confidence interval; ~ marks one that is noise.", c.Seeds)
 	}
-	return append(page, Section{Notes: []string{note, "Operation durations are modelled time."}})
+	return []string{note, "Operation durations are modelled time."}
 }
 
 func differenceSection(c *whatif.Comparison, variant whatif.Contrast) Section {

@@ -28,6 +28,7 @@ func Files(r *result.Result) []File {
 		{"overview.csv", func(w io.Writer) error { return overview(r).WriteCSV(w) }},
 		{"jobruntime.csv", func(w io.Writer) error { return writeJobRuntimes(w, r.Apps) }},
 		{"jmx.json", func(w io.Writer) error { return writeJMX(w, r) }},
+		{pageName, func(w io.Writer) error { return runPage(r).Write(w) }},
 	}
 	for _, part := range r.Parts {
 		for _, file := range Files(part) {

@@ -28,7 +28,7 @@ func job(id, queue string, tasks int32, duration time.Duration) *workloads.Job {
 }
 
 // simulate runs two hours on nodes of eight slots.
-func simulate(t *testing.T, nodes int, jobs ...*workloads.Job) *result.Result {
+func simulate(t testing.TB, nodes int, jobs ...*workloads.Job) *result.Result {
 	t.Helper()
 	config := sim.Config{
 		Scheduler: fair.New, Jobs: workloads.List(jobs...), Until: 2 * time.Hour,

@@ -18,16 +18,22 @@ func Sizing(s *whatif.Sizing) Page {
 		return Page{{Title: "Points tried", Table: pointsTable(s.Find, s.Answer)}, {Title: headline(s), Notes: s.Notes}}
 	}
 	var page Page
-	costs := Table{Header: []string{"shape", "nodes", "cost"}}
 	for _, answer := range s.Shapes {
 		page = append(page, Section{Title: "Points tried with nodes of " + answer.Shape, Table: pointsTable(s.Find, answer), Notes: answer.Notes})
+	}
+	return append(page, Section{Title: "Shapes", Table: shapesTable(s)}, Section{Title: headline(s)})
+}
+
+func shapesTable(s *whatif.Sizing) Table {
+	costs := Table{Header: []string{"shape", "nodes", "cost"}}
+	for _, answer := range s.Shapes {
 		row := []Cell{Text(answer.Shape), Blank(), Blank()}
 		if answer.Met {
 			row[1], row[2] = Count(*answer.Nodes), plainNumber(*answer.Cost)
 		}
 		costs.Rows = append(costs.Rows, row)
 	}
-	return append(page, Section{Title: "Shapes", Table: costs}, Section{Title: headline(s)})
+	return costs
 }
 
 func headline(s *whatif.Sizing) string {
@@ -48,9 +54,8 @@ func headline(s *whatif.Sizing) string {
 	return fmt.Sprintf("Fewest nodes that meet the goals: %d.", *s.Nodes)
 }
 
-// pointsTable has a column for each metric checked, but for counts that stayed at zero and so passed throughout.
-func pointsTable(find string, answer whatif.Answer) Table {
-	var metrics []string
+// checkedMetrics leaves out counts that stayed at zero and so passed throughout.
+func checkedMetrics(answer whatif.Answer) (metrics []string) {
 	for _, point := range answer.Points {
 		for _, check := range point.Checks {
 			quiet := check.Passed && check.Unit == result.Number && *check.Value == 0
@@ -59,6 +64,11 @@ func pointsTable(find string, answer whatif.Answer) Table {
 			}
 		}
 	}
+	return metrics
+}
+
+func pointsTable(find string, answer whatif.Answer) Table {
+	metrics := checkedMetrics(answer)
 	table := Table{Header: slices.Concat([]string{find}, metrics, []string{"meets_goals"})}
 	for _, point := range answer.Points {
 		row := []Cell{plainNumber(point.At)}

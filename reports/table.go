@@ -1,4 +1,4 @@
-// Package reports shows results as text tables, Markdown and CSV, all from one table model.
+// Package reports shows results as text tables, Markdown, CSV and web pages, all from one table model.
 // It knows nothing of how they were computed.
 package reports
 
@@ -31,6 +31,15 @@ type Cell struct {
 	shown, exact string
 	// number tells a figure of ours from text, which may be a user's and is escaped.
 	number bool
+}
+
+// value is NaN for a cell that holds no finite number.
+func (c Cell) value() float64 {
+	value, err := strconv.ParseFloat(c.exact, 64)
+	if err != nil || math.IsInf(value, 0) {
+		return math.NaN()
+	}
+	return value
 }
 
 // Text returns a cell of text.

@@ -18,7 +18,7 @@ func (env Environment) compareCommand() *cli.Command {
 		Name: "compare", Usage: "show variants beside a baseline, queue by queue", ArgsUsage: "[BASELINE [VARIANT...]]",
 		Flags: append(scenarioFlags(runsOnly), formatFlag(), varyFlag(),
 			&cli.StringSliceFlag{Name: "variant", Usage: "a variant as `CHANGES` to the baseline, such as 'nodes=20 root.etl.weight=2'"},
-			seedsFlag("run `N` seeds, for confidence intervals"), outFlag("write compare.json, .csv and .md to `DIR`"),
+			seedsFlag("run `N` seeds, for confidence intervals"), outFlag("write report.html and compare.json, .csv and .md to `DIR`"),
 		),
 		Action: env.withRunner(func(c *cli.Context, runner *whatif.Runner) error {
 			variants, err := readVariants(c)
@@ -29,7 +29,8 @@ func (env Environment) compareCommand() *cli.Command {
 			if err != nil {
 				return err
 			}
-			return env.deliver(c, "compare", printable{reports.Comparison(comparison), reports.ComparisonTable(comparison).WriteCSV, comparison})
+			return env.deliver(c, "compare", printable{reports.Comparison(comparison), reports.ComparisonTable(comparison).WriteCSV, comparison},
+				reports.ComparisonPage(comparison))
 		}),
 	}
 }

@@ -18,7 +18,7 @@ func (env Environment) sweepCommand() *cli.Command {
 		Flags: append(scenarioFlags(withoutBaseline), formatFlag(), varyFlag(),
 			&cli.StringSliceFlag{Name: "metric", Usage: "show `METRIC`, such as root.etl:app_wait.p95, instead of the usual columns"},
 			seedsFlag("run `N` seeds of each variant, and show their means"),
-			outFlag("write sweep.json, .csv and .md to `DIR`, and each run as it ends, so that the same command resumes"),
+			outFlag("write report.html and sweep.json, .csv and .md to `DIR`, and each run as it ends, so that the same command resumes"),
 			&cli.BoolFlag{Name: "plan", Usage: "run nothing, and print a line for each run, for yarnsim worker"},
 			&cli.BoolFlag{Name: "collect", Usage: "run nothing, and report on workers' lines, from standard input or the files named"},
 		),
@@ -61,7 +61,7 @@ func (env Environment) sweep(c *cli.Context, runner *whatif.Runner) error {
 }
 
 func (env Environment) deliverSweep(c *cli.Context, sweep *whatif.Sweep) error {
-	return env.deliver(c, "sweep", printable{reports.Sweep(sweep), reports.SweepTable(sweep).WriteCSV, sweep})
+	return env.deliver(c, "sweep", printable{reports.Sweep(sweep), reports.SweepTable(sweep).WriteCSV, sweep}, reports.SweepPage(sweep))
 }
 
 // collect passes over a scenario file, so that --collect can be put in the place of --plan in the same command.

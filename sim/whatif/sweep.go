@@ -37,6 +37,37 @@ func (d *Design) goals() ([]goal, error) {
 	return parseGoals(written)
 }
 
+// Limit is what a goal allows a metric, as in "<" 60000.
+type Limit struct {
+	Relation string
+	Value    float64
+}
+
+// Limits returns, by metric, what the goals allow it.
+func (d *Design) Limits() ([][]Limit, error) {
+	goals, err := d.goals()
+	limits := make([][]Limit, len(d.Metrics))
+	for i, metric := range d.Metrics {
+		for _, g := range goals {
+			if g.covers(metric) {
+				limits[i] = append(limits[i], Limit{g.relation, g.bound})
+			}
+		}
+	}
+	return limits, err
+}
+
+// covers says whether a goal is about a metric, by name or through its stars.
+func (g goal) covers(metric string) bool {
+	goalPart, goalRest := result.SplitSubCluster(g.metric)
+	part, rest := result.SplitSubCluster(metric)
+	if goalPart != part && (goalPart != "*" || part == "") {
+		return false
+	}
+	name, forEveryQueue := strings.CutPrefix(goalRest, everyQueue)
+	return rest == name || forEveryQueue && strings.HasSuffix(rest, ":"+name)
+}
+
 // Sweep is a row for each variant.
 type Sweep struct {
 	Version int `json:"format_version"`
