@@ -14,7 +14,7 @@ import (
 const pageApps = 10_000
 
 func appsPart(r *result.Result) webpage.Part {
-	part := webpage.Part{Title: "Apps"}
+	part := webpage.Part{Title: "Apps", Charts: appCharts(r.Timeline)}
 	if len(r.Apps) == 0 {
 		part.Notes = []string{"There were none."}
 		return part
@@ -22,11 +22,11 @@ func appsPart(r *result.Result) webpage.Part {
 	chosen := notableApps(r.Apps)
 	chosen = chosen[:len(webRows(appTable(r, chosen).Rows))]
 	slices.Sort(chosen)
-	if len(chosen) < len(r.Apps) {
-		part.Notes = []string{fmt.Sprintf("This table holds %d of the %d apps, taken in turn from those that did not finish, that waited longest "+
-			"and that ran longest. apps.csv has all.", len(chosen), len(r.Apps))}
-	}
 	table := webTable(Section{Table: appTable(r, chosen)})
+	if len(chosen) < len(r.Apps) {
+		table.Title = fmt.Sprintf("This table holds %d of the %d apps, taken in turn from those that did not finish, that waited longest "+
+			"and that ran longest. apps.csv has all.", len(chosen), len(r.Apps))
+	}
 	table.Search = true
 	part.Tables = []webpage.Table{table}
 	return part

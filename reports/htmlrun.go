@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"yarnsim/internal/units"
 	"yarnsim/reports/internal/webpage"
 	"yarnsim/scheduler"
 	"yarnsim/sim/result"
@@ -24,7 +25,7 @@ const (
 func runPage(r *result.Result) webpage.Document {
 	head, root := runSection(&r.Summary), r.Queues[0]
 	page := webpage.Document{Title: head.Title, Tiles: []webpage.Tile{
-		{Label: "Apps finished", Value: fmt.Sprintf("%d of %d", root.Finished, root.Apps)},
+		{Label: fmt.Sprintf("Finished, of %d", root.Apps), Value: units.Count(root.Finished, "app")},
 		{Label: "Makespan", Value: millis(r.MakespanMs)},
 		{Label: "Memory allocated", Value: percent(r.Utilization)},
 		{Label: "Wait for a master, p95", Value: stat(root.AppWait, root.AppWait.P95, time.Millisecond).shown},
@@ -35,7 +36,7 @@ func runPage(r *result.Result) webpage.Document {
 		page.Title = r.SubCluster + ": " + page.Title
 		page.Links = []webpage.Link{{Text: "The whole federation", Address: "../../" + pageName}}
 	}
-	cluster := webpage.Part{Title: "Cluster", Charts: clusterCharts(r.Timeline), Tables: webTables(Section{Notes: head.Notes})}
+	cluster := webpage.Part{Title: "Cluster", Charts: clusterCharts(r.Timeline), Notes: head.Notes}
 	for _, part := range r.Parts {
 		page.Links = append(page.Links, webpage.Link{
 			Text: "Sub-cluster " + part.SubCluster, Address: "sub-clusters/" + url.PathEscape(part.SubCluster) + "/" + pageName,

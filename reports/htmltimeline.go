@@ -58,6 +58,25 @@ func (s steps) useAndDemand(queue int, view resourceView) []webpage.Series {
 	}
 }
 
+// maximum has gaps where a queue that apps make is gone, since its gauge then reads 0. A maximum that is always 0 is real.
+func (s steps) maximum(read reading) webpage.Series {
+	series := seriesOf("maximum", s, func(stretch []result.Interval) (most float64) {
+		for i := range stretch {
+			most = max(most, read(&stretch[i]))
+		}
+		return most
+	})
+	series.Style = webpage.Dotted
+	if slices.Max(series.Values) > 0 {
+		for i, value := range series.Values {
+			if value == 0 {
+				series.Values[i] = math.NaN()
+			}
+		}
+	}
+	return loose(series)
+}
+
 func everyInterval(t result.Timeline) steps { return slices.Collect(slices.Chunk(t.Intervals, 1)) }
 
 func clusterCharts(t result.Timeline) (charts []webpage.Chart) {
@@ -68,8 +87,16 @@ func clusterCharts(t result.Timeline) (charts []webpage.Chart) {
 	for _, view := range resourceViews {
 		charts = append(charts, s.chart(view.title+": use and demand", view.axis, append(s.useAndDemand(0, view), s.series("cluster", webpage.Dashed, view.size))...))
 	}
-	return append(charts, s.chart("Apps", webAxis("apps", result.Number),
-		s.series("running", webpage.Area, gaugeOf(0, result.AppsRunning)), s.series("pending", "", gaugeOf(0, result.AppsPending))))
+	return charts
+}
+
+func appCharts(t result.Timeline) []webpage.Chart {
+	s := everyInterval(t)
+	if len(s) == 0 {
+		return nil
+	}
+	return []webpage.Chart{s.chart("Apps running and pending", webAxis("apps", result.Number),
+		s.series("running", webpage.Area, gaugeOf(0, result.AppsRunning)), s.series("pending", "", gaugeOf(0, result.AppsPending)))}
 }
 
 func queueCharts(t result.Timeline, paths []string) (charts []webpage.Chart) {
@@ -84,7 +111,7 @@ func queueCharts(t result.Timeline, paths []string) (charts []webpage.Chart) {
 		}
 		for _, view := range resourceViews {
 			chart := s.chart(path, view.axis, append(s.useAndDemand(queue, view),
-				s.series("fair share", webpage.Dashed, gaugeOf(queue, view.fairShare)), loose(s.series("maximum", webpage.Dotted, gaugeOf(queue, view.maximum))))...)
+				s.series("fair share", webpage.Dashed, gaugeOf(queue, view.fairShare)), s.maximum(gaugeOf(queue, view.maximum)))...)
 			chart.View = view.title
 			charts = append(charts, chart)
 		}

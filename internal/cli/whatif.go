@@ -45,16 +45,15 @@ func (env Environment) withRunner(action func(*cli.Context, *whatif.Runner) erro
 	}
 }
 
-// deliver writes a report to --out as NAME.json, NAME.csv and NAME.md, with its web page, and prints it.
-func (env Environment) deliver(c *cli.Context, name string, report printable, webPage reports.File) error {
+// deliver writes a report to --out as NAME.json, NAME.csv and NAME.md, with any more files, and prints it.
+func (env Environment) deliver(c *cli.Context, name string, report printable, more ...reports.File) error {
 	var batch output.Batch
 	defer batch.Discard()
-	err := commitReport(&batch, c.String("out"), []reports.File{
+	err := commitReport(&batch, c.String("out"), append([]reports.File{
 		{Name: name + ".json", Write: func(w io.Writer) error { return reports.WriteJSON(w, report.json) }},
 		{Name: name + ".csv", Write: report.csv},
 		{Name: name + ".md", Write: report.page.WriteMarkdown},
-		webPage,
-	})
+	}, more...))
 	if err != nil {
 		return err
 	}
