@@ -20,6 +20,9 @@ const (
 // Summary returns the one-screen report of a run.
 func Summary(r *result.Result) Page {
 	page := Page{runSection(&r.Summary)}
+	if line := utilizationSparkline(r); line != "" {
+		page[0].Notes = append(page[0].Notes, "  Over time: "+line)
+	}
 	if len(r.SubClusters) > 0 {
 		page = append(page, subClusterSection(&r.Summary))
 	}
