@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -26,7 +25,8 @@ type Review struct {
 type reviewer struct {
 	*builder
 	Review
-	survey scheduler.Survey
+	survey     scheduler.Survey
+	unreadable bool
 }
 
 // Review checks a scenario without reading its trace. An error means that the scenario or a flag is at fault.
@@ -95,6 +95,9 @@ func (r *reviewer) review() (err error) {
 	}
 	// Only a file that was not found has been assumed so far.
 	r.properties, r.survey.HasFile = given, len(r.assumptions) == 0
+	if !r.survey.HasFile && r.unreadable {
+		r.queueSettings = nil // They may well be for the file that could not be read.
+	}
 	if err := r.readShapes(); err != nil {
 		return err
 	}
@@ -112,7 +115,7 @@ func (r *reviewer) readSiteFiles() error {
 	if !r.findRefusal(err) {
 		return err
 	}
-	r.survey.HasSite, r.properties = false, scheduler.Properties{}
+	r.survey.HasSite, r.unreadable, r.properties = false, true, scheduler.Properties{}
 	for _, name := range siteFiles {
 		if !r.confHas(name) {
 			continue
@@ -165,21 +168,39 @@ func (r *reviewer) readShapes() error {
 	if len(specs) == 0 {
 		return r.readConfiguredShape(count, counted)
 	}
-	nodes, err := r.cluster()
-	if err != nil {
+	if counted {
+		nodes, err := r.cluster()
+		r.addShapes(nodes, specs[0])
+		r.liftContainerLimit(nodes)
 		return err
+	}
+	var all []sim.Node
+	for _, spec := range specs {
+		nodes, err := r.readNodes([]value{spec})
+		if err != nil {
+			return err
+		}
+		r.addShapes(nodes, spec)
+		all = append(all, nodes...)
+	}
+	r.liftContainerLimit(all)
+	return nil
+}
+
+func (r *reviewer) addShapes(nodes []sim.Node, spec value) {
+	place := spec.place
+	if !shapePattern.MatchString(spec.text) {
+		place = input.Place{File: spec.path()}
 	}
 	indexOf := map[string]int{}
 	for _, node := range nodes {
 		size, key := node.Size, fmt.Sprint(node.Size)
 		if _, seen := indexOf[key]; !seen {
 			indexOf[key] = len(r.survey.Nodes)
-			r.survey.Nodes = append(r.survey.Nodes, scheduler.NodeShape{MB: size.MB, VCores: size.VCores, Further: maps.Clone(size.Further), Place: specs[0].place})
+			r.survey.Nodes = append(r.survey.Nodes, scheduler.NodeShape{MB: size.MB, VCores: size.VCores, Further: size.Further, Place: place})
 		}
 		r.survey.Nodes[indexOf[key]].Count++
 	}
-	r.liftContainerLimit(nodes)
-	return nil
 }
 
 func (r *reviewer) readConfiguredShape(count value, counted bool) error {

@@ -37,7 +37,9 @@ func Nearest(word string, known []string) string {
 func (r *Reader) WarnOfUnread(schedulerName string) {
 	known := append(slices.Sorted(maps.Keys(r.asked)), otherKeys...)
 	for _, key := range append(r.Under("yarn.scheduler."), r.Under("yarn.resourcemanager.monitor.capacity.")...) {
-		if !r.asked[key] {
+		// A check is about the cluster, on which these keys do have an effect.
+		isHadoops := slices.Contains(otherKeys, key) || strings.HasPrefix(key, "yarn.scheduler.configuration.")
+		if !r.asked[key] && (r.find == nil || !isHadoops) {
 			flaw, mend := diagnoseKey(key, known)
 			r.Warn(key, flaw, mend, "has no effect on the %s", schedulerName)
 		}
@@ -57,9 +59,6 @@ func (r *Reader) WarnOfUnread(schedulerName string) {
 }
 
 func diagnoseKey(key string, known []string) (scheduler.Flaw, string) {
-	if slices.Contains(otherKeys, key) || strings.HasPrefix(key, "yarn.scheduler.configuration.") {
-		return scheduler.NotSimulated, "none is needed"
-	}
 	meant := Nearest(key, known)
 	// A common slip is to put a scheduler's name into a key that all share, or to leave it out of one of its own.
 	for _, candidate := range known {
