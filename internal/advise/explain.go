@@ -1,3 +1,5 @@
+// Package advise turns configurations and runs into findings, and tries remedies. It knows no scheduler by name,
+// and nothing of how reports are laid out.
 package advise
 
 import (
