@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"yarnsim/internal/input"
 	"yarnsim/scheduler"
@@ -17,6 +18,7 @@ func (l *linter) checkSite() {
 	smallest := l.round(leastAsk, l.resources.Maximum).Max(leastAsk)
 	l.resources.CheckNodes(l.survey, smallest)
 	l.checkAssignment(smallest)
+	l.checkMonitors()
 	for _, fraction := range []struct {
 		key, above, below string
 		read              bool
@@ -39,6 +41,15 @@ func (l *linter) checkSite() {
 		if consequence != "" {
 			l.site.Warn(key, fractionOutOfRange.So(consequence), "write a fraction such as 0.8, not a percentage", "is %g, outside 0 to 1", value)
 		}
+	}
+}
+
+// checkMonitors finds the Capacity Scheduler's preemption monitor, which is on the list by default.
+func (l *linter) checkMonitors() {
+	const key, monitor = "yarn.resourcemanager.scheduler.monitor.", "ProportionalCapacityPreemptionPolicy"
+	if policies, set := l.site.Raw(key + "policies"); l.site.Bool(key+"enable", false) && (!set || strings.Contains(policies, monitor)) {
+		l.site.Refuse(key+"enable", "take it out; the Fair Scheduler's switch is "+keyPrefix+"preemption",
+			"starts %s, which works only with the Capacity Scheduler", monitor)
 	}
 }
 
