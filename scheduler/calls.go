@@ -43,8 +43,12 @@ type Submission struct {
 	User, Queue, Name string
 	Master            Resource
 	Unmanaged         bool
-	Priority          int32
-	Label             string
+	// Priority counts only with HasPriority. Without, the app takes its queue's default.
+	Priority    int32
+	HasPriority bool
+	// Label and Unlabelled are as in an Ask. They hold for the master, and for each ask that has neither.
+	Label      string
+	Unlabelled bool
 }
 
 // Anywhere is the place of an ask that any node may meet.
@@ -73,7 +77,9 @@ type Ask struct {
 	Count int32
 	// Strict turns relaxLocality off.
 	Strict bool
-	Label  string
+	// An empty Label means that of the app or its queue, unless Unlabelled insists on nodes without one.
+	Unlabelled bool
+	Label      string
 }
 
 // Request is what a master sends on a heartbeat.
@@ -138,7 +144,9 @@ type Starvation struct {
 
 // Decisions is what calls decided, each kind in the order in which it happened.
 type Decisions struct {
-	Starved      []Starvation
+	Starved []Starvation
+	// Warned holds the containers newly warned of preemption, by a scheduler that does not take them for one app.
+	Warned       []ContainerID
 	Ended        []Ending
 	Allocated    []Placement
 	Reservations []Reservation

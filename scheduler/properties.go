@@ -38,10 +38,27 @@ func (p Properties) clone() Properties {
 	return Properties{byKey}
 }
 
-// With returns p with one key set, even if a file made it final. Source names the override in messages.
+// With returns p with one key set, whatever a file has said or will say. Source names the override in messages.
 func (p Properties) With(key, value, source string) Properties {
 	p = p.clone()
-	p.byKey[key] = property{value: value, source: input.Place{File: source}, set: true}
+	p.byKey[key] = property{value: value, source: input.Place{File: source}, set: true, final: true}
+	return p
+}
+
+// Entry is a property from a file that is not XML.
+type Entry struct {
+	Key, Value string
+	Place      input.Place
+}
+
+// WithEntries returns p with entries laid over it, as those of a site file would be.
+func (p Properties) WithEntries(entries []Entry) Properties {
+	p = p.clone()
+	for _, entry := range entries {
+		if entry.Value != "" && !p.byKey[entry.Key].final {
+			p.byKey[entry.Key] = property{value: entry.Value, source: entry.Place, set: true}
+		}
+	}
 	return p
 }
 

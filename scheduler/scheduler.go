@@ -76,6 +76,12 @@ type Describer interface {
 	Describe(verb string) []string
 }
 
+// Labeller is implemented by a scheduler that heeds node labels. A label is declared before a node carries it.
+type Labeller interface {
+	// AddLabel declares a label. Apps without a label may borrow the idle nodes of one that is shared.
+	AddLabel(name string, shared bool) error
+}
+
 // Traits is what a scheduler's configuration fixes at start.
 type Traits struct {
 	// Name is "fair" or "capacity", and Class is the Java class that it stands for.
@@ -94,12 +100,13 @@ const (
 	Update Chore = iota
 	Preempt
 	Continuous
+	Manage
 	Cleanup
 )
 
 // String returns the chore's verb in a call script.
 func (c Chore) String() string {
-	return [...]string{"update", "preempt", "continuous", "cleanup"}[c]
+	return [...]string{"update", "preempt", "continuous", "manage", "cleanup"}[c]
 }
 
 // Timer is one of a scheduler's background threads.

@@ -47,7 +47,7 @@ func (r *run) submit(job *workloads.Job, row *result.App, submittedAt time.Durat
 		r.lastApp++
 		queue, err = r.scheduler.Submit(scheduler.Submission{
 			App: r.lastApp, User: job.User, Queue: job.Queue, Name: job.Name, Master: master,
-			Unmanaged: job.Unmanaged, Priority: job.Priority, Label: job.Label,
+			Unmanaged: job.Unmanaged, Priority: job.Priority, HasPriority: job.Priority != 0, Label: job.Label,
 		})
 		r.applyDecisions()
 	}

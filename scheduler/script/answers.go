@@ -45,6 +45,9 @@ func (w *wording) decisions(d *scheduler.Decisions) []string {
 			lines = append(lines, "marked "+join(sortedIDs(starved.Marked), scheduler.ContainerID.String))
 		}
 	}
+	if len(d.Warned) > 0 {
+		lines = append(lines, "marked "+join(sortedIDs(d.Warned), scheduler.ContainerID.String))
+	}
 	for _, ended := range slices.SortedFunc(slices.Values(d.Ended), func(a, b scheduler.Ending) int { return a.ID.Compare(b.ID) }) {
 		switch ended.Cause {
 		case scheduler.Killed:

@@ -43,7 +43,7 @@ var ErrAccounts = errors.New("the scheduler's accounts disagree")
 // names are found beside it.
 func (p Player) Play(name string, in io.Reader, out io.Writer) error {
 	run := &playback{
-		Player: p, folder: filepath.Dir(name), files: map[string]*scheduler.File{},
+		Player: p, folder: filepath.Dir(name), files: map[string]*scheduler.File{}, labels: map[string]bool{},
 		nodes: map[string]scheduler.NodeID{}, apps: map[scheduler.AppID]bool{}, timings: timings{},
 	}
 	if run.Probe == nil {
@@ -102,6 +102,7 @@ type playback struct {
 	scheduler scheduler.Scheduler
 	fileName  string
 	labelled  bool
+	labels    map[string]bool
 	nodes     map[string]scheduler.NodeID
 	apps      map[scheduler.AppID]bool
 	timings   timings

@@ -45,23 +45,27 @@ func (r *Recorder) Wrap(factory scheduler.Factory) scheduler.Factory {
 		}
 		traits := inner.Traits()
 		writeCall(r.out, "set yarn.resourcemanager.scheduler.class "+traits.Class, nil)
-		r.writeProperties(config.Properties)
-		if err := r.writeFile(config); err != nil {
+		file, err := r.export(config, Spell)
+		if err != nil {
 			return nil, err
 		}
+		r.writeProperties(config.Properties, file)
+		r.writeFile(file)
 		writeCall(r.out, "start", []string{"ok"})
-		wrapped := &recorded{Scheduler: inner, recorder: r, clock: now, wording: wording{types: traits.Types}}
-		if explainer, able := inner.(scheduler.Explainer); able {
-			return explaining{wrapped, explainer}, nil
-		}
-		return wrapped, nil
+		wrapped := &recorded{Scheduler: inner, recorder: r, clock: now, labels: map[string]bool{}, wording: wording{types: traits.Types}}
+		return wrapped.withAbilities(), nil
 	}
 }
 
-func (r *Recorder) writeProperties(properties scheduler.Properties) {
+// writeProperties leaves out what the scheduler's own file sets, since in a script it would win over that file.
+func (r *Recorder) writeProperties(properties scheduler.Properties, own scheduler.File) {
+	inFile, _ := scheduler.Properties{}.WithFile(own, nil) // An exported file is well formed.
 	oneLine := strings.NewReplacer("\n", " ", "\r", " ")
 	for _, key := range properties.Keys() {
 		passed := slices.ContainsFunc(schedulingKeys, func(prefix string) bool { return strings.HasPrefix(key, prefix) })
+		if _, set := inFile.Get(Spell(key)); set {
+			continue
+		}
 		// The file is in the transcript, and its path would tie the transcript to one machine.
 		if passed && !strings.HasSuffix(key, ".allocation.file") {
 			value, _ := properties.Get(key)
@@ -70,16 +74,11 @@ func (r *Recorder) writeProperties(properties scheduler.Properties) {
 	}
 }
 
-func (r *Recorder) writeFile(config scheduler.Config) error {
-	file, err := r.export(config, Spell)
-	if err != nil {
-		return err
-	}
+func (r *Recorder) writeFile(file scheduler.File) {
 	writeCall(r.out, "file "+file.Name, nil)
 	for line := range strings.Lines(string(file.Text)) {
 		writeCall(r.out, "| "+strings.TrimSuffix(line, "\n"), nil)
 	}
-	return nil
 }
 
 // recorded passes each call on, and writes it down with its answers.
@@ -90,6 +89,8 @@ type recorded struct {
 	clock    clock.Clock
 	nowMs    int64
 	decided  *scheduler.Decisions
+	// labels holds those declared. To Hadoop, a node can have no other.
+	labels map[string]bool
 }
 
 func (r *recorded) write(line string, answers ...string) {
@@ -118,7 +119,11 @@ func (r *recorded) KillDue() {
 func (r *recorded) AddNode(node scheduler.Node) scheduler.NodeID {
 	id, name := r.Scheduler.AddNode(node), spellPlace(node.Name)
 	r.nodeNames = append(r.nodeNames, name)
-	r.write("node-add " + name + " " + spellPlace(node.Rack) + " " + r.types.Format(node.Size))
+	line := "node-add " + name + " " + spellPlace(node.Rack) + " " + r.types.Format(node.Size)
+	if r.labels[node.Label] {
+		line += " label=" + node.Label
+	}
+	r.write(line)
 	return id
 }
 
@@ -146,10 +151,13 @@ func (r *recorded) Submit(app scheduler.Submission) (string, error) {
 	} else {
 		line += " am=" + r.types.Format(app.Master)
 	}
-	if app.Priority != 0 {
+	if app.Name != "" {
+		line += " name=" + Spell(app.Name)
+	}
+	if app.HasPriority {
 		line += fmt.Sprint(" priority=", app.Priority)
 	}
-	if app.Label != "" {
+	if app.Label != "" || app.Unlabelled {
 		line += " label=" + spellPlace(app.Label)
 	}
 	r.write(line, verdict(err, "accepted "+Spell(queue), "rejected"))
@@ -187,10 +195,12 @@ func (r *recorded) Move(app scheduler.AppID, queue string) (string, error) {
 }
 
 func (r *recorded) Reload(config scheduler.Config) error {
-	if err := r.recorder.writeFile(config); err != nil {
+	file, err := r.recorder.export(config, Spell)
+	if err != nil {
 		return err
 	}
-	err := r.Scheduler.Reload(config)
+	r.recorder.writeFile(file)
+	err = r.Scheduler.Reload(config)
 	r.write("reload", verdict(err, "ok", "refused"))
 	return err
 }
@@ -200,8 +210,44 @@ func (r *recorded) Run(chore scheduler.Chore) {
 	r.write(chore.String())
 }
 
-// explaining is a recorded scheduler that can say why apps wait, which is no part of a transcript.
-type explaining struct {
-	*recorded
-	scheduler.Explainer
+// labelling records the labels that are declared.
+type labelling struct {
+	calls *recorded
+	inner scheduler.Labeller
+}
+
+func (l labelling) AddLabel(name string, shared bool) error {
+	err := l.inner.AddLabel(name, shared)
+	line := "label-add " + Spell(name)
+	if shared {
+		line += " shared"
+	}
+	l.calls.labels[name] = l.calls.labels[name] || err == nil
+	l.calls.write(line, verdict(err, "ok", "refused"))
+	return err
+}
+
+// withAbilities passes on the optional interfaces of the scheduler. Why apps wait is no part of a transcript.
+func (r *recorded) withAbilities() scheduler.Scheduler {
+	explainer, explains := r.Scheduler.(scheduler.Explainer)
+	labeller, labels := r.Scheduler.(scheduler.Labeller)
+	switch {
+	case explains && labels:
+		return struct {
+			*recorded
+			scheduler.Explainer
+			labelling
+		}{r, explainer, labelling{r, labeller}}
+	case explains:
+		return struct {
+			*recorded
+			scheduler.Explainer
+		}{r, explainer}
+	case labels:
+		return struct {
+			*recorded
+			labelling
+		}{r, labelling{r, labeller}}
+	}
+	return r
 }

@@ -2,6 +2,7 @@ package script
 
 import (
 	"errors"
+	"slices"
 	"time"
 
 	"yarnsim/scheduler"
@@ -32,6 +33,7 @@ var verbs = map[string]func(*playback, *call) action{
 	scheduler.Update.String():     chore(scheduler.Update),
 	scheduler.Preempt.String():    chore(scheduler.Preempt),
 	scheduler.Continuous.String(): chore(scheduler.Continuous),
+	scheduler.Manage.String():     chore(scheduler.Manage),
 	scheduler.Cleanup.String():    chore(scheduler.Cleanup),
 }
 
@@ -79,13 +81,18 @@ func (p *playback) at(c *call) action {
 }
 
 func (p *playback) addLabel(c *call) action {
-	c.word(0, "label")
 	c.allow(1, "shared")
-	var err error
-	if !p.labelled {
-		err = errors.New("yarn.node-labels.enabled is off")
+	name := c.word(0, "label")
+	return func() []string {
+		var err error
+		if labeller, able := p.scheduler.(scheduler.Labeller); able {
+			err = labeller.AddLabel(name, slices.Contains(c.words[1:], "shared"))
+		} else if !p.labelled {
+			err = errors.New("yarn.node-labels.enabled is off")
+		}
+		p.labels[name] = p.labels[name] || err == nil
+		return p.verdict(err, "ok", "refused")
 	}
-	return func() []string { return p.verdict(err, "ok", "refused") }
 }
 
 func (p *playback) nodeSize(c *call, index int) scheduler.Resource {
@@ -101,6 +108,9 @@ func (p *playback) addNode(c *call) action {
 	node := scheduler.Node{Name: c.word(0, "name"), Rack: c.word(1, "rack"), Size: p.nodeSize(c, 2), Label: c.value("label", "")}
 	if _, known := p.nodes[node.Name]; known {
 		c.fail("node %s is registered already", node.Name)
+	}
+	if node.Label != "" && !p.labels[node.Label] {
+		c.fail("label %s has not been added", node.Label)
 	}
 	if c.err == nil && node.Rack[0] != '/' {
 		c.fail(`rack %q must start with "/"`, node.Rack)
@@ -140,7 +150,8 @@ func (p *playback) submit(c *call) action {
 	submission := scheduler.Submission{
 		App: scheduler.AppID(c.number(c.word(0, "app"), 32)), User: c.value("user", "user"), Queue: c.value("queue", "default"),
 		Name: c.value("name", "app"), Master: c.size(c.value("am", "1024/1")), Unmanaged: c.has("unmanaged"),
-		Priority: int32(c.number(c.value("priority", "0"), 32)), Label: c.value("label", ""),
+		Priority: int32(c.number(c.value("priority", "0"), 32)), HasPriority: c.values("priority") != nil,
+		Label: c.value("label", ""), Unlabelled: c.has("label="),
 	}
 	if submission.User == "" || submission.App < 0 {
 		c.fail("submit needs a user, and an app's number from 0 up")

@@ -124,7 +124,7 @@ func (c *call) asks() []scheduler.Ask {
 		asks = append(asks, scheduler.Ask{
 			AskKey: scheduler.AskKey{Priority: int32(c.number(parts[0], 32)), RequestID: c.number(rest.value("id", "-1"), 64)},
 			Place:  parts[1], Size: c.size(parts[2]), Count: int32(c.number(parts[3], 32)),
-			Strict: rest.has("strict"), Label: rest.value("label", ""),
+			Strict: rest.has("strict"), Label: rest.value("label", ""), Unlabelled: rest.has("label="),
 		})
 	}
 	return asks
@@ -138,7 +138,7 @@ func spellAsk(ask scheduler.Ask, types scheduler.ResourceTypes) string {
 	if ask.RequestID != scheduler.NoRequestID {
 		text += ":id=" + strconv.FormatInt(ask.RequestID, 10)
 	}
-	if ask.Label != "" {
+	if ask.Label != "" || ask.Unlabelled {
 		text += ":label=" + spellPlace(ask.Label)
 	}
 	return text

@@ -6,6 +6,7 @@ import (
 
 	"yarnsim/internal/input"
 	"yarnsim/scheduler"
+	"yarnsim/scheduler/capacity"
 	"yarnsim/scheduler/fair"
 	"yarnsim/scheduler/script"
 )
@@ -39,12 +40,12 @@ func placeOf(properties scheduler.Properties, key string) input.Place {
 func ScriptScheduler(properties scheduler.Properties) (scheduler.Factory, string, error) {
 	class, set := properties.Get(classKey)
 	switch class = strings.TrimSpace(class); {
-	case class == fairKind.class:
-		return fairKind.factory, fairKind.fileName, nil
-	case !set:
-		class = "the Capacity Scheduler, Hadoop's default,"
+	case class == fair.Class:
+		return fair.New, fair.FileName, nil
+	case class == capacity.Class || !set:
+		return capacity.New, capacity.FileName, nil
 	}
-	return nil, "", fmt.Errorf("%s is not simulated; set %s to %s", class, classKey, fairKind.class)
+	return nil, "", fmt.Errorf("%s is not simulated; set %s to %s or %s", class, classKey, capacity.Class, fair.Class)
 }
 
 // chooseScheduler goes by the option, then by yarn-site.xml, and otherwise takes Fair.

@@ -128,7 +128,7 @@ func (l *Ledger) Record() *scheduler.Decisions {
 	if l.handedOut {
 		l.handedOut = false
 		d.Starved, d.Ended, d.Allocated, d.Reservations = d.Starved[:0], d.Ended[:0], d.Allocated[:0], d.Reservations[:0]
-		d.QueuesChanged = false
+		d.Warned, d.QueuesChanged = d.Warned[:0], false
 	}
 	return d
 }

@@ -1,0 +1,187 @@
+package capacity
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"yarnsim/scheduler"
+	"yarnsim/scheduler/internal/site"
+)
+
+const systemAppsKey = keyPrefix + "maximum-applications"
+
+// admission is what decides whether an app is accepted, and into which queue.
+type admission struct {
+	mapping mapping
+	access  access
+	// groups is nil until the first reading. It, access.enabled and topPriority are not read again at a reload.
+	groups        site.Groups
+	topPriority   int32
+	maxSystemApps int64
+}
+
+// accepted is an app that has been counted into its leaf.
+type accepted struct {
+	leaf     *queue
+	priority int32
+	master   resource
+	// masterLabelSet is false if the app named no label, and its queue did not exist when Hadoop looked for a default.
+	masterLabel    string
+	masterLabelSet bool
+}
+
+// readAdmission needs the tree, against which rules are validated. It changes nothing if it fails.
+func (s *capacityScheduler) readAdmission(r *site.Reader) error {
+	next := s.admission
+	groups, topPriority, aclsOn := site.ReadGroups(r), int32(r.Int(topPriorityKey, 0)), r.Bool("yarn.acl.enable", false)
+	if next.groups == nil {
+		next.groups, next.topPriority, next.access.enabled = groups, topPriority, aclsOn
+	}
+	next.maxSystemApps = r.Int(systemAppsKey, 10000)
+	next.access = s.readAccess(r, next.access, topPriority)
+	next.mapping = s.readMapping(r)
+	for _, key := range []string{
+		keyPrefix + "workflow-priority-mappings", "yarn.resourcemanager.node-labels.am.default-node-label-expression",
+		"yarn.node-labels.exclusive-enforced-partitions",
+	} {
+		if len(r.List(key)) > 0 {
+			r.Warn(key, "is not simulated")
+		}
+	}
+	r.Has(keyPrefix + "workflow-priority-mappings-override.enable")
+	if r.Err() == nil {
+		s.admission = next
+	}
+	return r.Err()
+}
+
+func (s *capacityScheduler) accept(submission scheduler.Submission) (result accepted, err error) {
+	user, name := site.ShortName(submission.User), submission.Queue
+	if name == "" {
+		return result, errors.New("it names no queue")
+	}
+	mapped, err := s.mapToQueue(user, name, submission.Name)
+	if err != nil {
+		return result, err
+	}
+	// Hadoop keeps a name that matches the mapped leaf's, though it may lead elsewhere
+	// (RMAppManager.copyPlacementQueueToSubmissionContext).
+	if _, leafName := splitPath(mapped); mapped != "" && !strings.EqualFold(name, leafName) {
+		name = mapped
+	}
+	named := s.queueNamed(name)
+	if !submission.Unmanaged {
+		ask := scheduler.Ask{Place: scheduler.Anywhere, Size: submission.Master, Label: submission.Label, Unlabelled: submission.Unlabelled}
+		if err := s.validateIn(named, &ask); err != nil {
+			return result, fmt.Errorf("its master's request is invalid: %w", err)
+		}
+		result.master = s.normalize(ask.Size, s.resources.Minimum, s.largestContainer(named))
+		result.masterLabel, result.masterLabelSet = ask.Label, named != nil || ask.Label != "" || ask.Unlabelled
+	}
+	if result.priority, err = s.priorityOf(submission, user, named, name); err != nil {
+		return result, err
+	}
+	if err := s.checkAccess(user, name, mapped); err != nil {
+		return result, err
+	}
+	if s.root.acceptedApps >= s.maxSystemApps {
+		return result, fmt.Errorf("the cluster has %d apps, the most that %s allows", s.root.acceptedApps, systemAppsKey)
+	}
+	if result.leaf, err = s.leafFor(name, mapped); err != nil {
+		return result, err
+	}
+	return result, s.enrol(result.leaf, submission.User, name)
+}
+
+// leafFor finds or creates an app's queue. Mapped is the path that a rule chose, if one did.
+func (s *capacityScheduler) leafFor(name, mapped string) (*queue, error) {
+	q, path := s.queueNamed(name), name
+	if mapped != "" {
+		path = mapped
+	}
+	if q == nil {
+		parent, leafName := splitPath(path)
+		if s.isAmbiguous(name) || parent == "" || hasEmptyPart(parent+"."+leafName) {
+			return nil, s.noSuchQueue(name)
+		}
+		var err error
+		if q, err = s.createQueue(parent + "." + leafName); err != nil {
+			return nil, fmt.Errorf("there is no queue %s, and it cannot be created: %w", path, err)
+		}
+	}
+	mappedParent, _ := splitPath(mapped)
+	switch {
+	case !q.leaf:
+		return nil, fmt.Errorf("queue %s is not a leaf", q.path)
+	case q.createdByTemplate && mappedParent != q.parent.path && mappedParent != q.parent.name:
+		return nil, fmt.Errorf("queue %s is auto-created, and takes only the apps that a mapping rule sends there", q.path)
+	}
+	return q, nil
+}
+
+func (s *capacityScheduler) noSuchQueue(name string) error {
+	if s.isAmbiguous(name) {
+		return fmt.Errorf("several queues are named %s; give the full path", name)
+	}
+	return fmt.Errorf("there is no queue %s", name)
+}
+
+// mayEnrol looks no higher than the leaf's parent.
+func (s *capacityScheduler) mayEnrol(leaf *queue, user, nameAsGiven string) error {
+	limited := !leaf.createdByTemplate
+	switch {
+	case leaf.state != running:
+		return fmt.Errorf("queue %s is %v", leaf.path, leaf.state)
+	case limited && leaf.appCount() >= leaf.maxApps:
+		return fmt.Errorf("queue %s has %d apps, the most that maximum-applications allows it", leaf.path, leaf.appCount())
+	}
+	if apps := int64(s.userIn(leaf, user).apps()); limited && apps >= leaf.maxAppsPerUser {
+		return fmt.Errorf("user %s has %d apps in queue %s, the most that its maximum-applications and user limit allow", user, apps, leaf.path)
+	}
+	return leaf.parent.passesOn(nameAsGiven)
+}
+
+func (q *queue) passesOn(nameAsGiven string) error {
+	switch {
+	case q.name == nameAsGiven:
+		return fmt.Errorf("queue %s is not a leaf", q.path)
+	case q.state != running:
+		return fmt.Errorf("queue %s is %v", q.path, q.state)
+	}
+	return nil
+}
+
+// enrol counts an app into the queues above its leaf.
+func (s *capacityScheduler) enrol(leaf *queue, user, nameAsGiven string) error {
+	if err := s.mayEnrol(leaf, user, nameAsGiven); err != nil {
+		return err
+	}
+	s.noteSubmission(leaf)
+	for above := leaf.parent; above != nil; above = above.parent {
+		if err := above.passesOn(nameAsGiven); err != nil {
+			return err
+		}
+	}
+	for above := leaf.parent; above != nil; above = above.parent {
+		above.acceptedApps++
+	}
+	return nil
+}
+
+// moveTarget returns the leaf of that name if the app may move there. No rule and no access list has a say.
+func (s *capacityScheduler) moveTarget(a *app, name string) (*queue, error) {
+	target := s.queueNamed(name)
+	switch {
+	case target == nil:
+		return nil, s.noSuchQueue(name)
+	case !target.leaf:
+		return nil, fmt.Errorf("queue %s is not a leaf", target.path)
+	}
+	for _, asked := range a.askedLabels {
+		if s.labelsEnabled && !target.mayUse(asked) {
+			return nil, fmt.Errorf("queue %s may not use label %s, which the app has asked for", target.path, s.partitions[asked].name)
+		}
+	}
+	return target, s.mayEnrol(target, a.submission.User, name)
+}

@@ -1,0 +1,77 @@
+package capacity
+
+import (
+	"encoding/json"
+	"regexp"
+	"strings"
+
+	"yarnsim/internal/xmltree"
+	"yarnsim/scheduler"
+)
+
+// Owns reports whether a key of --set belongs to capacity-scheduler.xml. For a queue's setting the prefix may be left
+// out, as in root.etl.capacity.
+func Owns(key string) bool {
+	return strings.HasPrefix(key, "root.") || strings.HasPrefix(key, keyPrefix)
+}
+
+// mergedProperties lays the scheduler's file over the site's properties, and the overrides over both.
+func mergedProperties(config scheduler.Config) (merged scheduler.Properties, err error) {
+	merged = config.Properties
+	if config.File != nil {
+		if merged, err = withOwnFile(merged, *config.File); err != nil {
+			return merged, err
+		}
+	}
+	for _, setting := range config.QueueSettings {
+		merged = merged.With(keyPrefix+strings.TrimPrefix(setting.Key, keyPrefix), setting.Value, setting.Source)
+	}
+	return merged, nil
+}
+
+// Properties returns every property as the scheduler would read it.
+func Properties(config scheduler.Config) (scheduler.Properties, error) {
+	return mergedProperties(config)
+}
+
+// Export returns capacity-scheduler.xml as it takes effect, with each name of a queue, user or app passed through rename.
+func Export(config scheduler.Config, rename func(string) string) (scheduler.File, error) {
+	merged, err := mergedProperties(config)
+	if err != nil {
+		return scheduler.File{}, err
+	}
+	top := &xmltree.Element{Name: "configuration"}
+	for _, key := range merged.Keys() {
+		value, _ := merged.Get(key)
+		siteValue, _ := config.Properties.Get(key)
+		// The rules of a file are in RulesKey by now, and its path would tie the result to one machine.
+		if key != RulesFileKey && (strings.HasPrefix(key, keyPrefix) || value != siteValue) {
+			top.Children = append(top.Children, &xmltree.Element{Name: "property", Children: []*xmltree.Element{
+				{Name: "name", Text: rename(key)}, {Name: "value", Text: renameIn(key, value, rename)},
+			}})
+		}
+	}
+	return scheduler.File{Name: FileName, Text: xmltree.Marshal(top)}, nil
+}
+
+var (
+	listedNamePattern = regexp.MustCompile(`[^\s,:]([^,:\n]*[^\s,:])?`)
+	jsonTextPattern   = regexp.MustCompile(`"(\\.|[^"\\])*"`)
+)
+
+func renameIn(key, value string, rename func(string) string) string {
+	switch {
+	case strings.HasSuffix(key, ".queues") || key == userRulesKey || key == appRulesKey:
+		return listedNamePattern.ReplaceAllStringFunc(value, rename)
+	case key == RulesKey:
+		return jsonTextPattern.ReplaceAllStringFunc(value, func(quoted string) string {
+			var text string
+			if json.Unmarshal([]byte(quoted), &text) != nil {
+				return quoted
+			}
+			renamed, _ := json.Marshal(rename(text)) // A string cannot fail.
+			return string(renamed)
+		})
+	}
+	return value
+}
