@@ -57,18 +57,49 @@ type Factory func(config Config, now clock.Clock, probe Probe) (Scheduler, error
 // Shortcuts is implemented by a scheduler that can tell which calls would decide nothing, and account for them
 // in bulk. A run gives the same result with and without it.
 type Shortcuts interface {
-	// LeastWanted returns how much memory and how many vcores a node that is not reserved must have free, to be
-	// offerable. It is Unlimited if no such node is, and negative if any may be.
+	// LeastWanted returns how much memory and how many vcores a node that is not reserved must have free, for its heartbeat to be
+	// more than a PlainBeat. It is Unlimited if no such node's is, and negative if any may be.
 	LeastWanted() (mb, vcores int64)
-	// Offerable is false if a heartbeat of this node, with nothing to report, would change nothing.
-	Offerable(node NodeID) bool
-	// SettledUntil returns a time before which, if no other call is made and no node is offerable, running only the
+	// NextBeat says what a heartbeat of this node, with nothing to report, would come to.
+	NextBeat(node NodeID) Beat
+	// SettledUntil returns a time before which, if no other call is made and no heartbeat decides, running only the
 	// last round of each chore leaves the same state as running them all.
 	SettledUntil() time.Duration
 	// IdleHeartbeat returns the work of a heartbeat that changes nothing.
-	IdleHeartbeat(reserved bool) Work
+	IdleHeartbeat(beat Beat) Work
 	// IdleChore returns the work of a round that changes nothing.
 	IdleChore(chore Chore) Work
+}
+
+// Beat is a kind of heartbeat. All but DecidingBeat change nothing, and differ in their work.
+type Beat uint8
+
+// The kinds of heartbeat.
+const (
+	PlainBeat Beat = iota
+	// ReservedBeat is that of a node whose reservation stands.
+	ReservedBeat
+	// RoomyBeat is that of a node with room, where a scheduler looks further than for a full one.
+	RoomyBeat
+	DecidingBeat
+)
+
+// MasterListener is implemented beside Shortcuts by a scheduler on which even a master's idle heartbeat leaves a trace.
+type MasterListener interface {
+	ListenTo(masters IdleMasters)
+}
+
+// IdleMasters tells of the masters' heartbeats that were skipped.
+type IdleMasters interface {
+	Now() Moment
+	// BeatSince reports whether the app's master has had a heartbeat after a moment.
+	BeatSince(app AppID, since Moment) bool
+}
+
+// Moment is a time, and a place among the events at that time.
+type Moment struct {
+	At   time.Duration
+	Rank uint64
 }
 
 // Describer is implemented by a scheduler that can print its state for the script verbs config, queues, apps and nodes.

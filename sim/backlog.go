@@ -155,15 +155,18 @@ func (r *run) serve(call queuedCall) {
 		call.work()
 		return
 	}
-	switch n.queued = false; {
-	case !n.registered:
-	case r.shortcuts == nil || n.sentLaunched+n.sentDone > 0 || r.shortcuts.Offerable(n.id):
-		r.servedSince = call.raisedAt
-		r.deliver(n)
-		r.servedSince = never
-	default:
-		r.meter.skipped(scheduler.NodeUpdate, r.shortcuts.IdleHeartbeat(n.slot.flags&nodeReserved != 0), 0, 1)
+	if n.queued = false; !n.registered {
+		return
 	}
+	if r.shortcuts != nil && n.sentLaunched+n.sentDone == 0 {
+		if beat := r.shortcuts.NextBeat(n.id); beat != scheduler.DecidingBeat {
+			r.meter.skipped(scheduler.NodeUpdate, r.shortcuts.IdleHeartbeat(beat), 0, 1)
+			return
+		}
+	}
+	r.servedSince = call.raisedAt
+	r.deliver(n)
+	r.servedSince = never
 }
 
 // flushBacklog is for a ResourceManager that stops. What apps did is in its state store, and heartbeats are lost.

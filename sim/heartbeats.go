@@ -54,7 +54,7 @@ func (r *run) beatBefore(limit time.Duration) bool {
 	if r.shortcuts != nil {
 		leastMB, leastVCores = r.shortcuts.LeastWanted()
 	}
-	var skipped [2]int64
+	var skipped idleBeats
 	for {
 		idle := countIdle(r.slots[r.cursor:len(r.slots)-1], limit-r.roundStart, leastMB, leastVCores)
 		r.cursor, skipped[0] = r.cursor+idle, skipped[0]+int64(idle)
@@ -64,16 +64,22 @@ func (r *run) beatBefore(limit time.Duration) bool {
 			r.accountSkippedBeats(skipped)
 			return false
 		}
-		if r.moveCursor(); r.matters(next) {
+		// Without timers, nothing else would look for a quiet stretch.
+		if len(r.timers) == 0 && r.cursor == len(r.slots)-1 && r.shortcuts != nil && limit-at > 2*r.NodeInterval && r.skipBeatRounds(limit-r.NodeInterval) {
+			at = r.roundStart + next.phase
+		}
+		if r.moveCursor(); next.flags&nodeUp == 0 {
+			continue
+		}
+		beat := r.beatOf(next)
+		if beat == scheduler.DecidingBeat {
 			r.accountSkippedBeats(skipped)
 			r.advance(at, rankOf(afterEvents, 0))
 			next.node.send()
 			r.deliver(next.node)
 			return true
 		}
-		if next.flags&nodeUp != 0 {
-			skipped[next.flags&nodeReserved]++
-		}
+		skipped[beat]++
 	}
 }
 
@@ -106,15 +112,20 @@ func countIdle(slots []slot, limit time.Duration, leastMB, leastVCores int64) in
 	return len(slots)
 }
 
-func (r *run) matters(s *slot) bool {
-	return s.flags&nodeUp != 0 && (r.shortcuts == nil || s.flags&nodeHasNews != 0 || r.shortcuts.Offerable(s.id))
+func (r *run) beatOf(s *slot) scheduler.Beat {
+	if r.shortcuts == nil || s.flags&nodeHasNews != 0 {
+		return scheduler.DecidingBeat
+	}
+	return r.shortcuts.NextBeat(s.id)
 }
 
-// accountSkippedBeats takes the counts for nodes that are not reserved, and for those that are.
-func (r *run) accountSkippedBeats(counts [2]int64) {
-	for reserved, count := range counts {
+// idleBeats counts heartbeats by kind.
+type idleBeats [scheduler.DecidingBeat]int64
+
+func (r *run) accountSkippedBeats(counts idleBeats) {
+	for beat, count := range counts {
 		if count > 0 {
-			r.meter.skipped(scheduler.NodeUpdate, r.shortcuts.IdleHeartbeat(reserved == 1), 0, count)
+			r.meter.skipped(scheduler.NodeUpdate, r.shortcuts.IdleHeartbeat(scheduler.Beat(beat)), 0, count)
 		}
 	}
 }
@@ -123,22 +134,27 @@ func (r *run) accountSkippedBeats(counts [2]int64) {
 // it does nothing and returns false.
 func (r *run) skipBeatRounds(until time.Duration) bool {
 	leastMB, leastVCores := r.shortcuts.LeastWanted()
-	var nodes [2]int64
+	var nodes idleBeats
 	for i := 0; i < len(r.slots); i++ {
 		idle := countIdle(r.slots[i:], never, leastMB, leastVCores)
 		if i, nodes[0] = i+idle, nodes[0]+int64(idle); i == len(r.slots) {
 			break
 		}
-		if r.matters(&r.slots[i]) {
+		if r.slots[i].flags&nodeUp == 0 {
+			continue
+		}
+		beat := r.beatOf(&r.slots[i])
+		if beat == scheduler.DecidingBeat {
 			return false
 		}
-		if flags := r.slots[i].flags; flags&nodeUp != 0 {
-			nodes[flags&nodeReserved]++
-		}
+		nodes[beat]++
 	}
 	if len(r.slots) > 0 {
 		rounds := max(int64((until-r.roundStart-r.slots[r.cursor].phase)/r.NodeInterval), 0)
-		r.accountSkippedBeats([2]int64{rounds * nodes[0], rounds * nodes[1]})
+		for beat := range nodes {
+			nodes[beat] *= rounds
+		}
+		r.accountSkippedBeats(nodes)
 		r.roundStart += time.Duration(rounds) * r.NodeInterval
 	}
 	return true

@@ -14,6 +14,8 @@ type pulse struct {
 	beating bool
 	// nextBeat is the first heartbeat that is neither made nor counted, and wakeAt the next that is to be made.
 	nextBeat, wakeAt time.Duration
+	// countedBeat is the last heartbeat that was skipped, and has been counted.
+	countedBeat time.Duration
 
 	// news holds the containers that have ended since the last heartbeat.
 	news []*container
@@ -78,8 +80,22 @@ func (r *run) countIdleBeats(a *app) {
 	}
 	if coming := r.comingBeat(a); coming > a.nextBeat {
 		r.meter.skipped(scheduler.Allocate, scheduler.Work{}, 0, int64((coming-a.nextBeat)/r.MasterInterval))
-		a.nextBeat = coming
+		a.nextBeat, a.countedBeat = coming, coming-r.MasterInterval
 	}
+}
+
+// idleMasters tells a scheduler of the heartbeats that it was spared.
+type idleMasters struct{ *run }
+
+func (m idleMasters) Now() scheduler.Moment { return scheduler.Moment{At: m.now(), Rank: m.rank} }
+
+func (m idleMasters) BeatSince(id scheduler.AppID, since scheduler.Moment) bool {
+	a := m.apps[id]
+	if a == nil {
+		return false
+	}
+	m.countIdleBeats(a)
+	return a.countedBeat > since.At || a.countedBeat > 0 && a.countedBeat == since.At && rankOf(masterBeats, uint64(id)) > since.Rank
 }
 
 func (r *run) masterBeat(a *app) {

@@ -98,6 +98,9 @@ func (r *run) start() (err error) {
 	if !r.NoShortcuts && r.Stopwatch == nil {
 		r.shortcuts, _ = r.scheduler.(scheduler.Shortcuts)
 	}
+	if listener, able := r.shortcuts.(scheduler.MasterListener); able {
+		listener.ListenTo(idleMasters{r})
+	}
 	if r.explainer, _ = r.scheduler.(scheduler.Explainer); r.explainer != nil {
 		r.explainer.AccountWaits()
 	}

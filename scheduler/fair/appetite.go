@@ -200,8 +200,18 @@ func (s *fairScheduler) LeastWanted() (mb, vcores int64) {
 	return scheduler.Unlimited, scheduler.Unlimited
 }
 
-func (s *fairScheduler) Offerable(id scheduler.NodeID) bool {
-	node := s.ledger.Node(id)
+func (s *fairScheduler) NextBeat(id scheduler.NodeID) scheduler.Beat {
+	switch node := s.ledger.Node(id); {
+	case s.isOfferable(node):
+		return scheduler.DecidingBeat
+	case node.Reserved != nil:
+		return scheduler.ReservedBeat
+	}
+	return scheduler.PlainBeat
+}
+
+func (s *fairScheduler) isOfferable(node *ledger.Node) bool {
+	id := node.ID
 	if s.promisedNodes > 0 && len(s.promises[id]) > 0 {
 		return true
 	}

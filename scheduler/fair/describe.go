@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"yarnsim/scheduler/internal/java"
+	"yarnsim/scheduler/internal/ledger"
 )
 
 func (s *fairScheduler) Describe(verb string) []string {
@@ -27,9 +27,7 @@ func (s *fairScheduler) Describe(verb string) []string {
 				id, a.leaf.path, size(a.Used), pending, size(a.fairShare), size(a.demand), a.runnable))
 		}
 	case "nodes":
-		for _, node := range s.ledger.Nodes {
-			lines = append(lines, fmt.Sprintf("node %s free=%s containers=%d", node.Name, size(node.Free), len(node.Containers)))
-		}
+		return s.ledger.DescribeNodes(s.types())
 	}
 	return lines
 }
@@ -41,8 +39,8 @@ func (s *fairScheduler) describeConfig(q *queue) string {
 	}
 	return fmt.Sprintf("%s policy=%v weight=%s min=%s max=%s max-apps=%d am-share=%s "+
 		"min-timeout=%d fair-timeout=%d threshold=%s preemptable=%t",
-		kind, q.policy, fraction(q.weight), size(q.minimum), size(q.maximum), q.config.maxApps, fraction(q.config.masterShare),
-		q.minShareTimeoutMs, q.fairShareTimeoutMs, fraction(q.fairShareThreshold), q.preemptable)
+		kind, q.policy, ledger.Fraction(q.weight), size(q.minimum), size(q.maximum), q.config.maxApps, ledger.Fraction(q.config.masterShare),
+		q.minShareTimeoutMs, q.fairShareTimeoutMs, ledger.Fraction(q.fairShareThreshold), q.preemptable)
 }
 
 func (s *fairScheduler) describeState(q *queue) string {
@@ -53,13 +51,4 @@ func (s *fairScheduler) describeState(q *queue) string {
 		line += fmt.Sprintf(" held=%d am=%s", len(q.held), size(q.mastersUsage))
 	}
 	return line
-}
-
-// fraction spells a number as transcripts do, where a zero has no sign.
-func fraction(f float32) string {
-	text := fmt.Sprintf("%.4f", f)
-	if text == "-0.0000" {
-		return strings.TrimPrefix(text, "-")
-	}
-	return text
 }

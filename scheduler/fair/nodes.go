@@ -78,7 +78,7 @@ func (s *fairScheduler) Heartbeat(id scheduler.NodeID, launched, done []schedule
 // (FairScheduler.continuousSchedulingAttempt).
 func (s *fairScheduler) offerAllNodes() {
 	s.probe.Begin()
-	matters := func(n *ledger.Node) bool { return s.fitsMinimum(n) && s.Offerable(n.ID) }
+	matters := func(n *ledger.Node) bool { return s.fitsMinimum(n) && s.isOfferable(n) }
 	if mb, _ := s.LeastWanted(); (s.ledger.ReservedNodes > 0 || mb != scheduler.Unlimited) && slices.ContainsFunc(s.ledger.Nodes, matters) {
 		var distinct []*ledger.Node
 		for _, node := range s.ledger.Nodes {

@@ -29,7 +29,7 @@ func (s *fairScheduler) offerNode(node *ledger.Node) scheduler.Work {
 	defer s.refreshAvailable()
 	s.keepPromises(node)
 	if node.Reserved != nil && s.serveReservation(node) {
-		return s.IdleHeartbeat(true)
+		return s.IdleHeartbeat(scheduler.ReservedBeat)
 	}
 	half := resource{}
 	if s.assignMultiple && s.assignHalfOfFree {
@@ -38,7 +38,7 @@ func (s *fairScheduler) offerNode(node *ledger.Node) scheduler.Work {
 	var assigned resource
 	for count := int64(1); ; count++ {
 		s.probe.Begin()
-		sweep := s.IdleHeartbeat(false)
+		sweep := s.IdleHeartbeat(scheduler.PlainBeat)
 		var result outcome
 		if s.refreshAppetite(s.root); s.root.appetite.mayTake(node) {
 			result = s.offerQueue(s.root, node)

@@ -1,9 +1,6 @@
 package fair
 
 import (
-	"container/heap"
-	"math"
-
 	"yarnsim/scheduler/internal/ledger"
 )
 
@@ -92,17 +89,14 @@ func (s *fairScheduler) heldLists(q *queue, lists [][]*app) [][]*app {
 
 // admitHeld merges the lists by start time, and makes up to limit apps runnable.
 func (s *fairScheduler) admitHeld(lists [][]*app, limit int) {
-	merge := &heldMerge{}
-	for _, list := range lists {
-		heap.Push(merge, list)
-	}
 	var admitted []*app
-	for len(admitted) < limit && merge.Len() > 0 && len((*merge)[0]) > 0 {
-		list, _ := heap.Pop(merge).([]*app)
-		heap.Push(merge, list[1:])
-		if a := list[0]; !a.runnable && s.mayRun(a.user, a.leaf) {
+	for a := range ledger.OldestFirst(lists, func(a *app) int64 { return a.startMs }) {
+		if !a.runnable && s.mayRun(a.user, a.leaf) {
 			s.startRunning(a)
 			admitted = append(admitted, a)
+		}
+		if len(admitted) >= limit {
+			break
 		}
 	}
 	for _, a := range admitted {
@@ -110,30 +104,4 @@ func (s *fairScheduler) admitHeld(lists [][]*app, limit int) {
 		a.user.held = ledger.Without(a.user.held, a)
 		s.recount(a.leaf)
 	}
-}
-
-// heldMerge is a binary heap like Java's PriorityQueue, with spent lists left in, since its shape settles
-// ties between apps that started in the same millisecond.
-type heldMerge [][]*app
-
-func (h *heldMerge) startMs(i int) int64 {
-	if len((*h)[i]) == 0 {
-		return math.MaxInt64
-	}
-	return (*h)[i][0].startMs
-}
-
-func (h *heldMerge) Len() int           { return len(*h) }
-func (h *heldMerge) Less(i, j int) bool { return h.startMs(i) < h.startMs(j) }
-func (h *heldMerge) Swap(i, j int)      { (*h)[i], (*h)[j] = (*h)[j], (*h)[i] }
-
-func (h *heldMerge) Push(list any) {
-	apps, _ := list.([]*app)
-	*h = append(*h, apps)
-}
-
-func (h *heldMerge) Pop() any {
-	last := (*h)[len(*h)-1]
-	*h = (*h)[:len(*h)-1]
-	return last
 }

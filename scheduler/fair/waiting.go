@@ -1,8 +1,6 @@
 package fair
 
 import (
-	"maps"
-
 	"yarnsim/scheduler"
 	"yarnsim/scheduler/internal/ledger"
 	"yarnsim/scheduler/internal/waits"
@@ -100,13 +98,8 @@ func (a waitingApp) FirstAsk() (*waits.Line, waits.Key) {
 	if lane == nil {
 		return nil, waits.Key{}
 	}
-	key := waits.Key{Size: lane.Any.Size, Master: a.needsMaster, Held: !a.runnable, Nowhere: lane.Any.Strict}
+	key := waits.Key{Size: lane.Any.Size, Master: a.needsMaster, Held: !a.runnable, Nowhere: a.s.ledger.IsForNoNode(lane)}
 	key.Choosy = lane.Any.Strict || a.HasBlacklist() || len(lane.Places) > 0 && a.patienceLeft(lane) < ledger.OffSwitch
-	if key.Nowhere {
-		for request := range maps.Values(lane.Places) {
-			key.Nowhere = key.Nowhere && (!request.Wanted() || request.Strict || len(a.s.ledger.NodesAt(request.Place)) == 0)
-		}
-	}
 	return &a.leaf.line, key
 }
 

@@ -129,8 +129,8 @@ func (c *census) sweep() scheduler.Work {
 	}
 }
 
-func (s *fairScheduler) IdleHeartbeat(reserved bool) scheduler.Work {
-	if reserved {
+func (s *fairScheduler) IdleHeartbeat(beat scheduler.Beat) scheduler.Work {
+	if beat == scheduler.ReservedBeat {
 		return scheduler.Work{Visited: 1}
 	}
 	return s.totals.sweep()

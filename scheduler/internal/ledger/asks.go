@@ -22,6 +22,7 @@ type Request struct {
 	Size   Resource
 	Count  int32
 	Strict bool
+	Label  string
 }
 
 // Wanted reports whether the request exists and has a count.
@@ -94,7 +95,7 @@ func (a *Asks) Pending() (total Resource, containers int64) {
 // Replace applies the asks of one heartbeat. Round gives the size that the scheduler makes of each.
 func (a *Asks) Replace(asks []scheduler.Ask, round func(Resource) Resource) {
 	for _, ask := range asks {
-		a.put(ask.AskKey, &Request{Place: ask.Place, Size: round(ask.Size), Count: ask.Count, Strict: ask.Strict})
+		a.put(ask.AskKey, &Request{Place: ask.Place, Size: round(ask.Size), Count: ask.Count, Strict: ask.Strict, Label: ask.Label})
 	}
 	a.dropCancelled()
 }
@@ -158,7 +159,7 @@ func (a *Asks) Refund(c *Container) {
 			continue
 		}
 		if !c.refunded {
-			request = &Request{Place: request.Place, Size: request.Size, Count: 1, Strict: request.Strict}
+			request = &Request{Place: request.Place, Size: request.Size, Count: 1, Strict: request.Strict, Label: request.Label}
 			c.taken[i] = request
 		}
 		if lane := a.Lane(c.Key); lane != nil {

@@ -41,6 +41,11 @@ func (a *Attempt) Live(id scheduler.ContainerID) *Container {
 	return a.live[id.Number-1]
 }
 
+// LiveByNumber returns the live containers.
+func (a *Attempt) LiveByNumber() []*Container {
+	return slices.DeleteFunc(slices.Clone(a.live), func(c *Container) bool { return c == nil })
+}
+
 // LiveContainers returns the live containers in the order of Hadoop's hash table, as the reference has it.
 // Any order would be Hadoop's, but this one shows in a transcript when containers are refunded twice; see Asks.Refund.
 func (a *Attempt) LiveContainers() []*Container {
@@ -56,7 +61,7 @@ func (a *Attempt) LiveContainers() []*Container {
 		hash := 31*uint32(c.ID.Number) + attemptHash
 		return (hash ^ hash>>16) & (buckets - 1)
 	}
-	live := slices.DeleteFunc(slices.Clone(a.live), func(c *Container) bool { return c == nil })
+	live := a.LiveByNumber()
 	slices.SortStableFunc(live, func(x, y *Container) int { return cmp.Compare(bucket(x), bucket(y)) })
 	return live
 }

@@ -18,6 +18,10 @@ type Container struct {
 	Live, Granted, Master bool
 	// Marked holds while the container is live and chosen for preemption.
 	Marked bool
+	// Borrowed is set if it was asked for without a label, and its node has one.
+	Borrowed bool
+	// CreatedMs is kept only by the Capacity Scheduler.
+	CreatedMs int64
 
 	launched, onNode, refunded bool
 	taken                      [3]*Request

@@ -117,6 +117,19 @@ func (l *Ledger) NodesAt(place string) []*Node {
 	return l.byRack[place]
 }
 
+// IsForNoNode reports whether a lane is strictly for places of which none is registered.
+func (l *Ledger) IsForNoNode(lane *Lane) bool {
+	if !lane.Any.Strict {
+		return false
+	}
+	for _, request := range lane.Places {
+		if request.Wanted() && !request.Strict && len(l.NodesAt(request.Place)) > 0 {
+			return false
+		}
+	}
+	return true
+}
+
 // LargestContainer caps the configured maximum by the largest amount of each type that any node has.
 func (l *Ledger) LargestContainer(configured Resource) Resource {
 	if len(l.Nodes) == 0 {

@@ -1,0 +1,71 @@
+package capacity
+
+import (
+	"fmt"
+	"slices"
+
+	"yarnsim/scheduler"
+)
+
+func (s *capacityScheduler) Allocate(id scheduler.AppID, request scheduler.Request) (scheduler.Reply, error) {
+	s.probe.Begin()
+	reply, err := s.allocate(s.apps[id], request)
+	s.probe.End(scheduler.Allocate, scheduler.Work{Visited: int64(len(request.Asks) + len(reply.Granted))})
+	return reply, err
+}
+
+func (s *capacityScheduler) allocate(a *app, request scheduler.Request) (scheduler.Reply, error) {
+	s.asks = append(s.asks[:0], request.Asks...)
+	for i := range s.asks {
+		if err := s.validate(&s.asks[i], a); err != nil {
+			return scheduler.Reply{}, fmt.Errorf("a container %w", err)
+		}
+	}
+	for _, id := range request.Release {
+		switch c := s.liveContainer(id); {
+		case c == nil:
+		case c.Granted:
+			s.endContainer(c, scheduler.Killed)
+		default:
+			s.endContainer(c, scheduler.Withdrawn)
+		}
+	}
+	demandChanged := s.replaceAsks(a, s.asks)
+	if len(request.Blacklist)+len(request.Unblacklist) > 0 {
+		s.ledger.ChangeBlacklist(&a.Attempt, request.Blacklist, request.Unblacklist)
+		s.waiting.book.Touch(a.waiter)
+	}
+	s.granted = a.Grant(s.granted[:0])
+	reply := scheduler.Reply{Headroom: s.headroom(a), Granted: s.granted}
+	for _, c := range a.warned {
+		reply.Warned = append(reply.Warned, c.ID)
+	}
+	if a.warned = nil; demandChanged && !a.AwaitsMaster && a.leaf.sizeBasedWeight {
+		a.leaf.markRankStale(a)
+	}
+	return reply, nil
+}
+
+// replaceAsks goes key by key, and reports whether any ask was for anywhere.
+func (s *capacityScheduler) replaceAsks(a *app, asks []scheduler.Ask) (demandChanged bool) {
+	slices.SortStableFunc(asks, func(x, y scheduler.Ask) int { return x.Compare(y.AskKey) })
+	largest := s.largestContainer(nil)
+	round := func(size resource) resource { return s.normalize(size, s.resources.Minimum, largest) }
+	for len(asks) > 0 {
+		key, anywhere, count := asks[0].AskKey, -1, 0
+		for ; count < len(asks) && asks[count].AskKey == key; count++ {
+			if asks[count].Place == scheduler.Anywhere {
+				anywhere = count
+			}
+		}
+		before := a.wanted(key)
+		if a.Asks.Replace(asks[:count], round); anywhere >= 0 {
+			now := a.wanted(key)
+			now.Label, demandChanged = asks[anywhere].Label, true
+			s.askChanged(a, before, now)
+		}
+		asks = asks[count:]
+		s.waiting.book.Touch(a.waiter)
+	}
+	return demandChanged
+}

@@ -1,0 +1,47 @@
+package capacity
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"yarnsim/scheduler/internal/ledger"
+)
+
+func (s *capacityScheduler) Check() error {
+	// sums is what the apps come to, by queue.
+	sums := map[*queue]*part{}
+	var attempts []*ledger.Attempt
+	for _, a := range s.apps {
+		attempts = append(attempts, &a.Attempt)
+		pending, _ := a.Asks.Pending()
+		if total := a.total(); total.pending != pending || total.reserved != a.Reserved {
+			return fmt.Errorf("app %d asks for %v and reserves %v, but counts %+v", a.App, pending, a.Reserved, total)
+		}
+		for q := a.leaf; q != nil; q = q.parent {
+			if sums[q] == nil {
+				sums[q] = &part{}
+			}
+			*sums[q] = part{sums[q].used.Add(a.Used), sums[q].pending.Add(pending), sums[q].reserved.Add(a.Reserved)}
+		}
+	}
+	if err := s.ledger.Check(slices.Values(attempts)); err != nil {
+		return err
+	}
+	var totals census
+	for q := range s.root.subtree {
+		var used, pending resource
+		for _, l := range q.loads.all {
+			used, pending = used.Add(l.used), pending.Add(l.pending)
+		}
+		if sum := cmp.Or(sums[q], &part{}); q.held != sum.used || used != sum.used.Add(sum.reserved) || pending != sum.pending {
+			return fmt.Errorf("queue %s counts %v held, %v used and %v pending; its apps come to %+v", q.path, q.held, used, pending, *sum)
+		}
+		own := q.census()
+		totals.add(&own, 1)
+	}
+	if totals != s.totals {
+		return fmt.Errorf("queues count %+v, but the scheduler counts %+v", totals, s.totals)
+	}
+	return s.waiting.book.Check()
+}

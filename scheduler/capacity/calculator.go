@@ -1,0 +1,225 @@
+package capacity
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"yarnsim/scheduler"
+	"yarnsim/scheduler/internal/java"
+)
+
+// calculator is the arithmetic of yarn.scheduler.capacity.resource-calculator. The default one looks only at memory,
+// and whatever it works out has one vcore, or none if it has no memory (Resources.createResource).
+type calculator struct {
+	dominant bool
+	types    scheduler.ResourceTypes
+}
+
+func memoryOnly(mb int64) resource { return resource{MB: mb, VCores: min(max(mb, 0), 1)} }
+
+// compare orders two amounts by their shares of a whole.
+func (c *calculator) compare(whole, a, b resource) int {
+	if !c.dominant {
+		return cmp.Compare(a.MB, b.MB)
+	}
+	return c.compareShares(whole, a, b)
+}
+
+func shareOf(amount, whole int64) float64 {
+	if whole == 0 {
+		return math.Inf(1)
+	}
+	return float64(amount) / float64(whole)
+}
+
+func (c *calculator) compareShares(whole, a, b resource) int {
+	switch {
+	case a == b:
+		return 0
+	case whole.IsZero():
+		return compareTypeByType(a, b)
+	case len(c.types) == 2:
+		aMB, aVCores := shareOf(a.MB, whole.MB), shareOf(a.VCores, whole.VCores)
+		bMB, bVCores := shareOf(b.MB, whole.MB), shareOf(b.VCores, whole.VCores)
+		if order := cmp.Compare(max(aMB, aVCores), max(bMB, bVCores)); order != 0 {
+			return order
+		}
+		return cmp.Compare(min(aMB, aVCores), min(bMB, bVCores))
+	}
+	descending := func(r resource, shares []float64) []float64 {
+		for index := range c.types {
+			if total := whole.Get(index); total != 0 {
+				shares = append(shares, -shareOf(r.Get(index), total))
+			}
+		}
+		slices.Sort(shares)
+		return shares
+	}
+	return slices.Compare(descending(b, make([]float64, 0, 8)), descending(a, make([]float64, 0, 8)))
+}
+
+// compareTypeByType calls two amounts equal unless one holds the other.
+func compareTypeByType(a, b resource) int {
+	switch {
+	case a.FitsIn(b):
+		return -1
+	case b.FitsIn(a):
+		return 1
+	}
+	return 0
+}
+
+// lesser and greater return one of the two whole, the first if they tie.
+func (c *calculator) lesser(whole, a, b resource) resource {
+	if c.compare(whole, a, b) <= 0 {
+		return a
+	}
+	return b
+}
+
+func (c *calculator) greater(whole, a, b resource) resource {
+	if c.compare(whole, a, b) >= 0 {
+		return a
+	}
+	return b
+}
+
+func (c *calculator) isPositive(whole, r resource) bool { return c.compare(whole, r, resource{}) > 0 }
+
+func (c *calculator) fits(size, room resource) bool {
+	if !c.dominant {
+		return size.MB <= room.MB
+	}
+	return size.FitsIn(room)
+}
+
+// anyAboveZero looks only at the types that count.
+func (c *calculator) anyAboveZero(r resource) bool { return !c.fits(r, resource{}) }
+
+// countFitting is negative if the room is short of a whole container.
+func (c *calculator) countFitting(size, room resource) int64 {
+	count := int64(math.MaxInt32)
+	for index := range c.countedTypes() {
+		if each := size.Get(index); each != 0 {
+			count = min(count, room.Get(index)/each)
+		}
+	}
+	return count
+}
+
+func (c *calculator) countedTypes() int {
+	if !c.dominant {
+		return 1
+	}
+	return len(c.types)
+}
+
+func quotient(a, b int64) float32 {
+	if a == 0 && b == 0 {
+		return 0
+	}
+	return float32(a) / float32(b)
+}
+
+// ratio is the greatest quotient of any type that counts.
+func (c *calculator) ratio(a, b resource) float32 {
+	ratio := quotient(a.MB, b.MB)
+	if c.dominant {
+		ratio = max(ratio, 0)
+		for index := 1; index < len(c.types); index++ {
+			ratio = max(ratio, quotient(a.Get(index), b.Get(index)))
+		}
+	}
+	return ratio
+}
+
+// divide is the quotient of two dominant shares of a whole.
+func (c *calculator) divide(whole, a, b resource) float32 {
+	if !c.dominant {
+		return quotient(a.MB, b.MB)
+	}
+	return float32(c.dominantShare(whole, a) / c.dominantShare(whole, b))
+}
+
+func (c *calculator) dominantShare(whole, r resource) (share float64) {
+	for index := range c.types {
+		if total := whole.Get(index); total != 0 {
+			share = max(share, shareOf(r.Get(index), total))
+		}
+	}
+	return share
+}
+
+// each works out every type that counts from that type's amounts in r and step.
+func (c *calculator) each(r, step resource, of func(amount, step int64) int64) resource {
+	if !c.dominant {
+		return memoryOnly(of(r.MB, step.MB))
+	}
+	if len(c.types) == 2 {
+		return resource{MB: of(r.MB, step.MB), VCores: of(r.VCores, step.VCores)}
+	}
+	return c.types.Each(func(index int) int64 { return of(r.Get(index), step.Get(index)) })
+}
+
+func stepUp(amount, step int64) int64 {
+	if step == 0 {
+		return amount
+	}
+	return (amount + step - 1) / step * step
+}
+
+func stepDown(amount, step int64) int64 {
+	if step == 0 {
+		return amount
+	}
+	return amount / step * step
+}
+
+func (c *calculator) roundUp(r, step resource) resource   { return c.each(r, step, stepUp) }
+func (c *calculator) roundDown(r, step resource) resource { return c.each(r, step, stepDown) }
+
+// scaleUp multiplies, and rounds up to a step. The two calculators first make a whole number in different ways.
+func (c *calculator) scaleUp(r resource, by float32, step resource) resource {
+	return c.each(r, step, func(amount, step int64) int64 {
+		product := float64(float64(amount) * float64(by))
+		if c.dominant {
+			return stepUp(java.Long(math.Ceil(float64(float32(product)))), step)
+		}
+		return stepUp(java.Long(product+0.5), step)
+	})
+}
+
+func (c *calculator) scaleDown(r resource, by float32, step resource) resource {
+	return c.each(r, step, func(amount, step int64) int64 { return stepDown(java.Long(float64(amount)*float64(by)), step) })
+}
+
+// times multiplies every type, whichever the calculator, and cuts off the fractions.
+func (c *calculator) times(r resource, by float64) resource {
+	return c.types.Each(func(index int) int64 { return java.Long(float64(r.Get(index)) * by) })
+}
+
+// shareAmong divides in 32 bits, and rounds up. A share among nobody is nothing.
+func (c *calculator) shareAmong(r resource, parts float32) resource {
+	return c.each(r, resource{}, func(amount, _ int64) int64 {
+		if parts == 0 {
+			return 0
+		}
+		return java.Long(math.Ceil(float64(float32(amount) / parts)))
+	})
+}
+
+// normalize gives the size that the scheduler makes of an ask.
+func (c *calculator) normalize(size, smallest, largest resource) resource {
+	return c.each(c.roundUp(size.Max(smallest), smallest), largest, func(amount, most int64) int64 { return min(amount, most) })
+}
+
+// compareInOrder is Resource.compareTo: by memory, then vcores, then each further type.
+func (c *calculator) compareInOrder(a, b resource) int {
+	for index := range c.types {
+		if order := cmp.Compare(a.Get(index), b.Get(index)); order != 0 {
+			return order
+		}
+	}
+	return 0
+}

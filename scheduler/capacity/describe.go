@@ -1,0 +1,63 @@
+package capacity
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"yarnsim/scheduler/internal/java"
+	"yarnsim/scheduler/internal/ledger"
+)
+
+func (s *capacityScheduler) Describe(verb string) (lines []string) {
+	switch verb {
+	case "config":
+		return s.describeConfig()
+	case "queues":
+		for _, q := range slices.SortedFunc(s.root.subtree, func(a, b *queue) int { return java.CompareText(a.path, b.path) }) {
+			lines = append(lines, "queue "+q.path+s.describeLoad(q, noLabel)+describeAppCounts(q))
+			for _, name := range slices.SortedFunc(maps.Keys(s.labelNamed), java.CompareText) {
+				if of := s.labelNamed[name]; of != noLabel && s.partitions[of].declared {
+					lines = append(lines, "queue "+q.path+" label="+name+s.describeLoad(q, of))
+				}
+			}
+		}
+	case "apps":
+		for _, id := range slices.Sorted(maps.Keys(s.apps)) {
+			lines = append(lines, s.describeApp(s.apps[id]))
+		}
+	case "nodes":
+		return s.ledger.DescribeNodes(s.types)
+	}
+	return lines
+}
+
+func (s *capacityScheduler) describeLoad(q *queue, of label) string {
+	l, size := q.loads.at(of), s.types.Format
+	line := fmt.Sprintf(" used=%s pending=%s reserved=%s used-capacity=%s absolute-used=%s",
+		size(l.used), size(l.pending), size(l.reserved), ledger.Fraction(l.usedCapacity), ledger.Fraction(l.absoluteUsed))
+	if q.leaf {
+		line += fmt.Sprintf(" am=%s am-limit=%s", size(l.masters), size(l.mastersLimit))
+	}
+	return line
+}
+
+func describeAppCounts(q *queue) string {
+	line := fmt.Sprintf(" apps=%d", q.appCount())
+	if q.leaf {
+		line += fmt.Sprintf(" active=%d waiting=%d held=%d", len(q.active.apps), len(q.inactive.apps), len(q.heldApps))
+	}
+	return line
+}
+
+func (s *capacityScheduler) describeApp(a *app) string {
+	total, state := a.total(), "held"
+	if slices.Contains(a.leaf.active.apps, a) {
+		state = "active"
+	} else if a.runnable {
+		state = "waiting"
+	}
+	_, pending := a.Asks.Pending()
+	return fmt.Sprintf("app %d %s used=%s pending=%d reserved=%s priority=%d state=%s",
+		a.App, a.leaf.path, s.types.Format(total.used), pending, s.types.Format(total.reserved), a.priority, state)
+}

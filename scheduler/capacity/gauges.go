@@ -1,0 +1,58 @@
+package capacity
+
+import "yarnsim/scheduler"
+
+// refreshGauges follows each working out of a queue's shares (CSQueueUtils.updateQueueStatistics).
+func (s *capacityScheduler) refreshGauges(q *queue) {
+	for of := range s.partitions {
+		s.refreshGauge(q, label(of))
+	}
+	q.line.Touch()
+	s.stir()
+}
+
+func (s *capacityScheduler) refreshGauge(q *queue, of label) {
+	l, own, total := q.loads.at(of), q.shares.at(of), s.totalOf(of)
+	if l.usedCapacity, l.absoluteUsed = 0, 0; s.isPositive(total, total) {
+		guaranteed := own.effectiveMin
+		if own.absolute == 0 && q.createdByTemplate {
+			guaranteed = s.times(total, float64(q.templateAbsolute(of)))
+		}
+		l.usedCapacity = s.divide(total, l.used, s.greater(total, guaranteed, s.resources.Minimum))
+		l.absoluteUsed = s.divide(total, l.used, total)
+	}
+	if q.parent != nil {
+		q.parent.loads.at(of).orderStale = true
+	}
+}
+
+// Usage gives the gauges of the default partition, as Hadoop's metrics do.
+func (s *capacityScheduler) Usage(id scheduler.QueueID) scheduler.Usage {
+	q := s.queueByID[id]
+	l := &q.loads.unlabelled
+	return scheduler.Usage{Used: q.held, UsedCapacity: l.usedCapacity, AbsoluteUsedCapacity: l.absoluteUsed}
+}
+
+// Queues sums over the labels. A queue's guarantee stands for both of its shares.
+func (s *capacityScheduler) Queues() []scheduler.QueueState {
+	var states []scheduler.QueueState
+	for q := range s.root.subtree {
+		state := scheduler.QueueState{ID: q.id, Parent: -1, Path: q.path, Leaf: q.leaf, Usage: s.Usage(q.id)}
+		if q.parent != nil {
+			state.Parent = q.parent.id
+		}
+		for of := range label(len(s.partitions)) {
+			l, own := q.loads.at(of), q.shares.at(of)
+			available := own.effectiveMax.Sub(l.used)
+			for above := q.parent; above != nil; above = above.parent {
+				available = available.Min(above.shares.at(of).effectiveMax.Sub(above.loads.at(of).used))
+			}
+			state.Available = state.Available.Add(available.Max(resource{}))
+			state.Pending, state.Reserved = state.Pending.Add(l.pending), state.Reserved.Add(l.reserved.Max(resource{}))
+			state.FairShare = state.FairShare.Add(own.effectiveMin)
+		}
+		state.SteadyFairShare = state.FairShare
+		states = append(states, state)
+	}
+	return states
+}

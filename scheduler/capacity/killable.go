@@ -1,0 +1,125 @@
+package capacity
+
+import (
+	"slices"
+
+	"yarnsim/scheduler"
+	"yarnsim/scheduler/internal/ledger"
+)
+
+// killables is the containers that lazy preemption has doomed, by id. They are killed only when their room is needed.
+type killables struct {
+	total      resource
+	containers []*ledger.Container
+}
+
+func (k *killables) search(c *ledger.Container) (int, bool) {
+	return slices.BinarySearchFunc(k.containers, c, func(a, b *ledger.Container) int { return a.ID.Compare(b.ID) })
+}
+
+// add counts a container that it has already a second time, as a queue does in Hadoop (PreemptableQueue).
+func (k *killables) add(c *ledger.Container) {
+	if i, found := k.search(c); !found {
+		k.containers = slices.Insert(k.containers, i, c)
+	}
+	k.total = k.total.Add(c.Size)
+}
+
+func (k *killables) remove(c *ledger.Container) {
+	if i, found := k.search(c); found {
+		k.containers, k.total = slices.Delete(k.containers, i, i+1), k.total.Sub(c.Size)
+	}
+}
+
+// noteKillableQueues follows the start and each reload. A queue that is made in between counts none of its doomed
+// containers, and nor do its ancestors (PreemptionManager.refreshQueues).
+func (s *capacityScheduler) noteKillableQueues() {
+	for q := range s.root.subtree {
+		s.countsKillables[q.path] = true
+	}
+}
+
+// warn tells a live container's master, on its next heartbeat, that it is to be preempted.
+func (s *capacityScheduler) warn(c *ledger.Container) {
+	if a := s.apps[c.ID.App]; c.Live && !slices.Contains(a.warned, c) {
+		a.warned = append(a.warned, c)
+	}
+}
+
+// doom preempts a container or a reservation, at once unless preemption is lazy.
+func (s *capacityScheduler) doom(c *ledger.Container) {
+	switch {
+	case !s.lazyPreemption && c.Live:
+		s.endContainer(c, scheduler.Preempted)
+	case !s.lazyPreemption:
+		s.dropReservation(c)
+	case c.Live:
+		state := &s.nodes[c.Node.ID]
+		if _, doomed := state.killable.search(c); !doomed {
+			state.killable.add(c)
+			s.doomed++
+		}
+		leaf := s.apps[c.ID.App].leaf
+		for q := leaf; q != nil && s.countsKillables[leaf.path]; q = q.parent {
+			q.loads.at(state.label).killable.add(c)
+		}
+		s.stir()
+	}
+}
+
+func (s *capacityScheduler) reprieve(c *ledger.Container) {
+	if !s.lazyPreemption {
+		return
+	}
+	s.forgetKillableOnNode(c)
+	if a := s.apps[c.ID.App]; a != nil {
+		s.forgetKillable(a.leaf, c)
+	}
+	s.stir()
+}
+
+func (s *capacityScheduler) forgetKillableOnNode(c *ledger.Container) {
+	onNode := &s.nodes[c.Node.ID].killable
+	s.doomed -= len(onNode.containers)
+	onNode.remove(c)
+	s.doomed += len(onNode.containers)
+}
+
+func (s *capacityScheduler) forgetKillable(leaf *queue, c *ledger.Container) {
+	of := s.nodes[c.Node.ID].label
+	if len(s.root.loads.at(of).killable.containers) == 0 && len(leaf.loads.at(of).killable.containers) == 0 || !s.countsKillables[leaf.path] {
+		return
+	}
+	for q := leaf; q != nil; q = q.parent {
+		q.loads.at(of).killable.remove(c)
+	}
+}
+
+// roomFreed follows the end of a container, and its node's report of that.
+func (s *capacityScheduler) roomFreed(node *ledger.Node) {
+	s.waiting.book.NodeChanged(node)
+	for _, c := range slices.Backward(s.nodes[node.ID].killable.containers) {
+		if node.Find(c.ID) == nil {
+			s.forgetKillableOnNode(c)
+		}
+	}
+}
+
+// killDownToMaximum is for a parent that an allocation has taken past its maximum, counting on doomed containers' room.
+func (s *capacityScheduler) killDownToMaximum(parent *queue, of label) {
+	own, l := parent.shares.at(of), parent.loads.at(of)
+	isOver := s.compare(s.cluster, own.effectiveMax, l.used) < 0
+	if own.effectiveMax.IsZero() {
+		isOver = own.absoluteMaximum < l.absoluteUsed
+	}
+	for _, c := range slices.Clone(l.killable.containers) {
+		if !isOver || s.compare(s.totalOf(of), l.used, own.effectiveMax) <= 0 {
+			return
+		}
+		if a := s.apps[c.ID.App]; c.Live {
+			s.release(a, c, scheduler.Preempted)
+		} else if a != nil {
+			s.forgetKillable(a.leaf, c)
+		}
+	}
+}

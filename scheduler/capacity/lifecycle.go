@@ -1,0 +1,142 @@
+package capacity
+
+import (
+	"cmp"
+	"slices"
+
+	"yarnsim/scheduler"
+	"yarnsim/scheduler/internal/java"
+	"yarnsim/scheduler/internal/ledger"
+	"yarnsim/scheduler/internal/site"
+)
+
+func (s *capacityScheduler) Submit(submission scheduler.Submission) (string, error) {
+	taken, err := s.accept(submission)
+	if err != nil {
+		return "", err
+	}
+	if name := site.ShortName(submission.User); name != "" {
+		submission.User = name
+	}
+	s.startAttempt(&app{Attempt: ledger.NewAttempt(submission.App, 1, submission.Unmanaged), submission: submission, accepted: taken})
+	return taken.leaf.path, nil
+}
+
+func (s *capacityScheduler) startAttempt(a *app) {
+	if a.startMs = s.nowMs(); !a.submission.Unmanaged {
+		a.masterPartition = s.labelOf(a.masterLabel)
+	}
+	s.apps[a.App], a.waiter = a, s.waiting.book.Attach(waitingApp{s, a}, &a.Attempt)
+	if p := s.personOf(a); !s.judgeRunnable(a) {
+		p.held = append(p.held, a)
+	}
+	if s.join(a, a.leaf); a.submission.Unmanaged {
+		return
+	}
+	if !a.masterLabelSet {
+		a.masterLabel, a.masterLabelSet = a.leaf.defaultLabel, a.leaf.hasDefaultLabel
+	}
+	key := scheduler.AskKey{RequestID: scheduler.NoRequestID}
+	s.replaceAsks(a, []scheduler.Ask{{AskKey: key, Place: scheduler.Anywhere, Size: a.master, Count: 1, Label: a.masterLabel}})
+	s.headroom(a)
+}
+
+// reservationsInOrder goes by key, then by the node's name.
+func (a *app) reservationsInOrder() []*ledger.Container {
+	return slices.SortedFunc(slices.Values(a.Reservations), func(x, y *ledger.Container) int {
+		return cmp.Or(x.Key.Compare(y.Key), java.CompareText(x.Node.Name, y.Node.Name))
+	})
+}
+
+func (s *capacityScheduler) endAttempt(a *app) {
+	for _, c := range a.LiveByNumber() {
+		s.endContainer(c, scheduler.Killed)
+	}
+	for _, c := range a.reservationsInOrder() {
+		s.dropReservation(c)
+	}
+	s.movePending(a, a.leaf, -1)
+	a.Asks = ledger.Asks{}
+	s.withdrawHeadroom(a)
+	if s.leave(a); a.runnable {
+		s.countRunnable(a, -1)
+		s.admitAfter(a)
+	} else {
+		p := s.personOf(a)
+		p.held = ledger.Without(p.held, a)
+	}
+}
+
+// movePending adds an app's asks to a leaf's, or takes them off.
+func (s *capacityScheduler) movePending(a *app, leaf *queue, sign int64) {
+	for of, p := range a.parts.all {
+		s.addQueuePending(leaf, of, p.pending.Times(sign))
+	}
+}
+
+func (s *capacityScheduler) Retry(id scheduler.AppID) error {
+	a := s.apps[id]
+	s.endAttempt(a)
+	s.startAttempt(&app{
+		Attempt: ledger.NewAttempt(id, a.Number+1, a.submission.Unmanaged), submission: a.submission, accepted: a.accepted, asking: a.asking,
+	})
+	return nil
+}
+
+func (s *capacityScheduler) Finish(id scheduler.AppID) {
+	a := s.apps[id]
+	s.endAttempt(a)
+	s.stopAsking(a)
+	a.leaf.loseApp()
+	s.waiting.book.Forget(id)
+	delete(s.apps, id)
+}
+
+// loseApp lets draining queues stop.
+func (q *queue) loseApp() {
+	q.appFinished()
+	for above := q.parent; above != nil; above = above.parent {
+		above.acceptedApps--
+		above.appFinished()
+	}
+}
+
+// Move leaves what the app has reserved in the old queues' count of reservations, as Hadoop does
+// (CapacityScheduler.moveApplication).
+func (s *capacityScheduler) Move(id scheduler.AppID, name string) (string, error) {
+	a := s.apps[id]
+	source := a.leaf
+	target, err := s.moveTarget(a, name)
+	if err == nil {
+		err = s.enrol(target, a.submission.User, name)
+	}
+	if err != nil {
+		return "", err
+	}
+	for _, c := range slices.Concat(a.LiveByNumber(), a.reservationsInOrder()) {
+		of := s.nodes[c.Node.ID].label
+		s.addUsage(source, a, of, c.Size.Times(-1))
+		s.addUsage(target, a, of, c.Size)
+		if c.Live {
+			source.addHeld(c.Size.Times(-1))
+			target.addHeld(c.Size)
+			continue
+		}
+		for leaf, sign := range map[*queue]int64{source: -1, target: 1} {
+			if source != target {
+				leaf.addReservedGauge(of == noLabel || c.Borrowed, c.Size.Times(sign))
+				s.addUserReserved(a.seatIn(leaf), of, c.Size.Times(sign))
+			}
+		}
+	}
+	s.leave(a)
+	s.join(a, target)
+	s.movePending(a, source, -1)
+	s.movePending(a, target, 1)
+	s.stopAsking(a)
+	if a.leaf = target; a.Asks.First() != nil {
+		s.startAsking(a)
+	}
+	source.loseApp()
+	return target.path, nil
+}

@@ -1,0 +1,105 @@
+package capacity
+
+import (
+	"slices"
+
+	"yarnsim/scheduler"
+	"yarnsim/scheduler/internal/ledger"
+)
+
+// nodeState is what the ledger does not keep of a node.
+type nodeState struct {
+	label    label
+	killable killables
+}
+
+// Each change to a node also makes Hadoop's label manager raise events, and each of those works the queues out again.
+// Absolute capacities take more than one round to settle, so the number of rounds shows.
+
+func (s *capacityScheduler) AddNode(spec scheduler.Node) scheduler.NodeID {
+	node, of := s.ledger.AddNode(spec), s.labelOf(spec.Label)
+	node.Label, s.nodes = spec.Label, append(s.nodes, nodeState{label: of})
+	s.changeTotal(node, node.Total)
+	if s.resizeQueues(); s.labelOfHost[node.Name] != of {
+		s.labelOfHost[node.Name] = of
+		s.resizeQueues()
+	}
+	s.resizeQueues()
+	return node.ID
+}
+
+func (s *capacityScheduler) changeTotal(node *ledger.Node, change resource) {
+	p := &s.partitions[s.nodes[node.ID].label]
+	p.total, s.cluster = p.total.Add(change), s.ledger.Total()
+	s.waiting.book.NodeChanged(node)
+}
+
+func (s *capacityScheduler) RemoveNode(id scheduler.NodeID) {
+	node := s.ledger.Node(id)
+	s.changeTotal(node, node.Total.Times(-1))
+	for _, c := range slices.Clone(node.Containers) {
+		if c.Live {
+			s.endContainer(c, scheduler.Killed)
+		}
+		s.vacate(c)
+	}
+	if node.Reserved != nil {
+		s.dropReservation(node.Reserved)
+	}
+	s.ledger.RemoveNode(node)
+	s.changeTotal(node, resource{})
+	s.resizeQueues()
+	s.resizeQueues()
+}
+
+// ResizeNode drops the node's reservation, since Hadoop takes it for a node whose label has changed
+// (CapacityScheduler.updateLabelsOnNode).
+func (s *capacityScheduler) ResizeNode(id scheduler.NodeID, size resource) {
+	node := s.ledger.Node(id)
+	change := size.Sub(node.Total)
+	s.ledger.ResizeNode(node, size)
+	s.changeTotal(node, change)
+	if s.resizeQueues(); change.IsZero() {
+		return
+	}
+	s.resizeQueues()
+	for _, c := range node.Containers {
+		if a := s.apps[c.ID.App]; a != nil {
+			s.addUserUsage(a.seatIn(a.leaf), s.nodes[id].label, c.Size.Times(-1))
+			s.addUserUsage(a.seatIn(a.leaf), s.nodes[id].label, c.Size)
+		}
+	}
+	if node.Reserved != nil {
+		s.dropReservation(node.Reserved)
+	}
+	s.resizeQueues()
+}
+
+func (s *capacityScheduler) Heartbeat(id scheduler.NodeID, launched, done []scheduler.ContainerID) {
+	s.probe.Begin()
+	node := s.ledger.Node(id)
+	for _, id := range launched {
+		if c := s.liveContainer(id); c != nil && c.Node == node {
+			c.Launch()
+		}
+	}
+	for _, id := range done {
+		c := s.liveContainer(id)
+		if c == nil {
+			c = node.Find(id)
+		} else {
+			s.endContainer(c, scheduler.Completed)
+		}
+		if c != nil && c.Node == node {
+			s.vacate(c)
+		}
+	}
+	work := s.offerNode(node)
+	s.ledger.AdoptMasters()
+	for _, a := range s.newMasters {
+		s.headroom(a)
+		a.warned = nil
+	}
+	s.newMasters = s.newMasters[:0]
+	s.probe.End(scheduler.NodeUpdate, work)
+}

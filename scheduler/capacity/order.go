@@ -1,0 +1,147 @@
+package capacity
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"yarnsim/scheduler/internal/ledger"
+)
+
+// appSet is a sorted set. As in Java, apps that compare equal are the same.
+type appSet struct {
+	apps    []*app
+	compare func(a, b *app) int
+}
+
+func (set *appSet) add(a *app) {
+	if i, found := slices.BinarySearchFunc(set.apps, a, set.compare); !found {
+		set.apps = slices.Insert(set.apps, i, a)
+	}
+}
+
+func (set *appSet) remove(a *app) bool {
+	i, found := slices.BinarySearchFunc(set.apps, a, set.compare)
+	if found {
+		set.apps = slices.Delete(set.apps, i, i+1)
+	}
+	return found
+}
+
+func byPriorityThenID(a, b *app) int {
+	return cmp.Or(cmp.Compare(b.priority, a.priority), cmp.Compare(a.App, b.App), cmp.Compare(a.startMs, b.startMs))
+}
+
+func byUsage(a, b *app) int {
+	if a.rankUsedMB != b.rankUsedMB {
+		return cmp.Compare(a.rankUsedMB, b.rankUsedMB)
+	}
+	return byAgeThenDemand(a, b)
+}
+
+func byUsageOverSize(a, b *app) int {
+	return cmp.Or(cmp.Compare(a.usageOverSize(), b.usageOverSize()), byAgeThenDemand(a, b))
+}
+
+func byAgeThenDemand(a, b *app) int {
+	return cmp.Or(cmp.Compare(a.startMs, b.startMs), cmp.Compare(min(b.rankDemandMB, 1), min(a.rankDemandMB, 1)), cmp.Compare(a.App, b.App))
+}
+
+func (a *app) usageOverSize() float64 {
+	if weight := math.Log1p(float64(a.rankDemandMB)) / math.Ln2; weight != 0 {
+		return float64(a.rankUsedMB) / weight
+	}
+	return float64(a.rankUsedMB)
+}
+
+// applyOrdering sorts a leaf's apps by its ordering policy. Ranks that were to be read anew stay as they are.
+func (q *queue) applyOrdering() {
+	switch q.active.compare = byPriorityThenID; {
+	case q.fairOrdering && q.sizeBasedWeight:
+		q.active.compare = byUsageOverSize
+	case q.fairOrdering:
+		q.active.compare = byUsage
+	}
+	slices.SortFunc(q.active.apps, q.active.compare)
+	for _, a := range q.toReorder {
+		a.rankStale = false
+	}
+	q.toReorder = nil
+}
+
+func (q *queue) markRankStale(a *app) {
+	if q.fairOrdering && !a.rankStale {
+		a.rankStale, q.toReorder = true, append(q.toReorder, a)
+	}
+}
+
+func (q *queue) forgetRank(a *app) {
+	if a.rankStale {
+		a.rankStale, q.toReorder = false, ledger.Without(q.toReorder, a)
+	}
+}
+
+// inOrder returns a leaf's active apps as they are offered a node.
+//
+// Reading a rank anew puts the app among the active ones, even one that still waits for the limit on masters
+// (AbstractComparatorOrderingPolicy.reorderSchedulableEntity).
+func (q *queue) inOrder() []*app {
+	for _, a := range q.toReorder {
+		q.active.remove(a)
+		total := a.total()
+		a.rankUsedMB, a.rankDemandMB, a.rankStale = total.used.MB, total.used.MB+total.pending.MB, false
+		if q.active.add(a); !a.activated {
+			a.activated = true
+			q.waiting.book.Touch(a.waiter)
+		}
+	}
+	q.toReorder = q.toReorder[:0]
+	return q.active.apps
+}
+
+// childrenInOrder moves only the children that are out of place, which few are.
+func (s *capacityScheduler) childrenInOrder(parent *queue, of label) []*queue {
+	l := parent.loads.at(of)
+	if l.order == nil {
+		l.order = slices.SortedFunc(slices.Values(parent.children), func(a, b *queue) int { return s.compareQueues(a, b, of) })
+	}
+	for i := 1; l.orderStale && i < len(l.order); i++ {
+		for j := i; j > 0 && s.compareQueues(l.order[j], l.order[j-1], of) < 0; j-- {
+			l.order[j], l.order[j-1] = l.order[j-1], l.order[j]
+		}
+	}
+	l.orderStale = false
+	return l.order
+}
+
+// compareQueues puts those with a guarantee first, then goes by how much of it they use. Priority counts only among
+// queues that are all below their guarantee, or all at or above it.
+func (s *capacityScheduler) compareQueues(a, b *queue, of label) int {
+	if of != noLabel && a.mayUse(of) != b.mayUse(of) {
+		return firstIf(a.mayUse(of))
+	}
+	aShare, bShare := a.shares.at(of), b.shares.at(of)
+	if (aShare.absolute > 0) != (bShare.absolute > 0) {
+		return firstIf(aShare.absolute > 0)
+	}
+	aUsed, bUsed := a.loads.at(of).usedCapacity, b.loads.at(of).usedCapacity
+	if aShare.absolute == 0 {
+		aUsed, bUsed = a.loads.at(of).absoluteUsed, b.loads.at(of).absoluteUsed
+	}
+	switch {
+	case a.parent.respectsPriority && a.priority != b.priority && (aUsed < 1) == (bUsed < 1):
+		return firstIf(a.priority > b.priority)
+	case aUsed != bUsed:
+		return firstIf(aUsed < bUsed)
+	case !aShare.configuredMin.IsZero() || !bShare.configuredMin.IsZero():
+		return cmp.Or(s.compareInOrder(bShare.configuredMin, aShare.configuredMin), a.place-b.place)
+	}
+	return cmp.Or(cmp.Compare(bShare.absolute, aShare.absolute), a.place-b.place)
+}
+
+func firstIf(first bool) int {
+	if first {
+		return -1
+	}
+	return 1
+}

@@ -1,0 +1,169 @@
+package capacity
+
+import (
+	"yarnsim/scheduler"
+	"yarnsim/scheduler/internal/waits"
+)
+
+// queue is a leaf or a parent. Its configuration is in queueConfig and shares; the rest is what it holds now.
+type queue struct {
+	id         scheduler.QueueID
+	path, name string
+	parent     *queue
+	// children is in Hadoop's order, which settles ties.
+	children []*queue
+	leaf     bool
+
+	queueConfig
+	shares byLabel[share]
+	loads  byLabel[load]
+
+	// held sums the live containers over all labels.
+	held resource
+	// reservedGauge is the memory and vcores reserved on nodes without a label, as Hadoop's metrics count them.
+	reservedGauge resource
+	// acceptedApps counts those in and below a parent. Runnable counts those of them that no limit on parallel apps
+	// holds back; a parent's count misses moves, as in Hadoop (CSMaxRunningAppsEnforcer).
+	acceptedApps, runnable int64
+	// place is its index among its parent's children.
+	place   int
+	counted census
+	// holdsBack is set while its maximum may be why an app waits, and isTight while it is in waiting.tightParents.
+	holdsBack, isTight bool
+
+	// The rest is for leaves.
+	active, inactive appSet
+	// toReorder holds the apps whose rank under fair ordering is to be read anew.
+	toReorder []*app
+	heldApps  []*app
+	users     users
+	// offeredLimit is the most that the leaf could hold, as of the last offer to it. CurrentLimit takes that value
+	// when an app is looked at, and bounds the share for masters and headroom.
+	offeredLimit, currentLimit resource
+	// lastCluster is the cluster as the leaf last heard of it.
+	lastCluster resource
+	line        waits.Line
+	waiting     *waiting
+}
+
+// load is what a queue holds and wants under one label.
+type load struct {
+	// used includes reserved.
+	used, pending, reserved resource
+	// usedCapacity and absoluteUsed are Hadoop's gauges, by which siblings are ordered.
+	usedCapacity, absoluteUsed float32
+	// killable is what lazy preemption has doomed in and below the queue.
+	killable killables
+
+	// order is a parent's children as they are offered a node.
+	order      []*queue
+	orderStale bool
+
+	// masters is what a leaf's active apps' masters count for, allocated or not.
+	masters, mastersLimit resource
+}
+
+// newQueue makes a queue that is in no tree yet.
+func (s *capacityScheduler) newQueue(parent *queue, name string, leaf bool) *queue {
+	q := &queue{path: name, name: name, parent: parent, leaf: leaf, waiting: &s.waiting}
+	if parent != nil {
+		q.path = parent.path + "." + name
+	}
+	q.inactive.compare = byPriorityThenID
+	q.users.seats, q.users.version = map[string]*seat{}, 1
+	q.line.Limit = func(key waits.Key) (scheduler.WaitReason, bool) { return s.limitOn(q, key) }
+	return q
+}
+
+// subtree yields q and everything below it, parents first.
+func (q *queue) subtree(yield func(*queue) bool) { q.walk(yield) }
+
+func (q *queue) walk(yield func(*queue) bool) bool {
+	if !yield(q) {
+		return false
+	}
+	for _, child := range q.children {
+		if !child.walk(yield) {
+			return false
+		}
+	}
+	return true
+}
+
+// appCount is Hadoop's getNumApplications.
+func (q *queue) appCount() int64 {
+	if q.leaf {
+		return int64(len(q.active.apps) + len(q.inactive.apps) + len(q.heldApps))
+	}
+	return q.acceptedApps
+}
+
+// treeChanged follows any change to which queues there are, before anything else reads them.
+func (s *capacityScheduler) treeChanged() {
+	s.ledger.Record().QueuesChanged, s.totals = true, census{}
+	for q := range s.root.subtree {
+		id, known := s.queueIDs[q.path]
+		if !known {
+			id = scheduler.QueueID(len(s.queueByID))
+			s.queueIDs[q.path], s.queueByID = id, append(s.queueByID, nil)
+		}
+		q.id, s.queueByID[id], q.counted = id, q, census{}
+		for place, child := range q.children {
+			child.place = place
+		}
+		for _, l := range q.loads.all {
+			l.order = nil
+		}
+		s.recount(q)
+	}
+	s.stir()
+}
+
+// leafConfigured follows each reading of a leaf's settings (AbstractLeafQueue.setupQueueConfigs).
+func (s *capacityScheduler) leafConfigured(leaf *queue) {
+	s.hearIdleMasters(leaf)
+	leaf.lastCluster, leaf.offeredLimit, leaf.currentLimit = s.cluster, s.cluster, s.cluster
+	leaf.applyOrdering()
+	s.reweighUsers(leaf)
+}
+
+// refreshLeaf follows each working out of a leaf's shares. Limit is the most that its parent lets it hold.
+func (s *capacityScheduler) refreshLeaf(leaf *queue, limit resource) {
+	leaf.lastCluster = s.cluster
+	s.noteOfferedLimit(leaf, limit)
+	leaf.currentLimit = leaf.offeredLimit
+	s.hearIdleMasters(leaf)
+	s.sumUsageRatios(leaf)
+	s.refreshGauges(leaf)
+	s.activate(leaf)
+	s.usersChanged(leaf)
+	for _, a := range leaf.active.apps {
+		if u := a.seatIn(leaf).user; u != nil {
+			s.userLimit(leaf, u, noLabel, ownPartition)
+			s.provideHeadroom(a, leaf, u)
+		}
+	}
+	for a := range leaf.apps {
+		s.waiting.book.Touch(a.waiter)
+	}
+}
+
+// apps yields a leaf's active apps, then those that wait for the limit on masters, then those that are held.
+func (q *queue) apps(yield func(*app) bool) {
+	for _, list := range [...][]*app{q.active.apps, q.inactive.apps, q.heldApps} {
+		for _, a := range list {
+			if !yield(a) {
+				return
+			}
+		}
+	}
+}
+
+// largestContainer returns the most that an app in the queue may ask for. The queue may be nil.
+func (s *capacityScheduler) largestContainer(q *queue) resource {
+	largest := s.ledger.LargestContainer(s.resources.Maximum)
+	if q != nil && q.leaf {
+		return q.largest.Min(largest)
+	}
+	return largest
+}

@@ -1,0 +1,111 @@
+// Package capacity is Hadoop 3.4.3's Capacity Scheduler, scheduling on heartbeats. It makes the same decisions, quirks
+// included. It knows nothing of traces, metrics or other schedulers.
+package capacity
+
+import (
+	"time"
+
+	"yarnsim/clock"
+	"yarnsim/scheduler"
+	"yarnsim/scheduler/internal/ledger"
+)
+
+// Class is the Java class that this package stands for, and FileName the usual name of its own file.
+const (
+	Class    = "org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler"
+	FileName = "capacity-scheduler.xml"
+)
+
+type resource = scheduler.Resource
+
+type capacityScheduler struct {
+	settings
+	calculator
+	clock  clock.Clock
+	probe  scheduler.Probe
+	ledger *ledger.Ledger
+
+	labels
+	tree
+	admission
+	preemption
+
+	root      *queue
+	queueIDs  map[string]scheduler.QueueID
+	queueByID []*queue
+
+	cluster resource
+	// nodes is by node id.
+	nodes []nodeState
+	apps  map[scheduler.AppID]*app
+	// people counts each user's apps over all queues.
+	people map[string]*person
+
+	// doomed counts the nodes' killable containers, and countsKillables holds the paths of the queues that count theirs.
+	doomed          int
+	countsKillables map[string]bool
+	// newMasters holds the apps whose master was allocated in the present heartbeat.
+	newMasters []*app
+
+	offer   offer
+	asks    []scheduler.Ask
+	quiet   quiet
+	waiting waiting
+	totals  census
+	granted []scheduler.ContainerID
+}
+
+// New is a scheduler.Factory.
+func New(config scheduler.Config, now clock.Clock, probe scheduler.Probe) (scheduler.Scheduler, error) {
+	s := &capacityScheduler{
+		clock: now, probe: probe, ledger: ledger.New(), labels: newLabels(),
+		queueIDs: map[string]scheduler.QueueID{}, apps: map[scheduler.AppID]*app{}, people: map[string]*person{},
+		countsKillables: map[string]bool{},
+	}
+	if err := s.start(config); err != nil {
+		return nil, err
+	}
+	s.noteKillableQueues()
+	return s, nil
+}
+
+func (s *capacityScheduler) Traits() scheduler.Traits {
+	return scheduler.Traits{
+		Name: "capacity", Class: Class, Types: s.types,
+		MinimumAllocation: s.resources.Minimum, MaximumAllocation: s.resources.Maximum,
+		Timers: append(s.preemptionTimers(), s.treeTimers()...),
+	}
+}
+
+func (s *capacityScheduler) Run(chore scheduler.Chore) {
+	switch chore {
+	case scheduler.Preempt:
+		s.preempt()
+	case scheduler.Manage:
+		s.manage()
+	case scheduler.Cleanup:
+		s.cleanup()
+	}
+}
+
+// NextKill has nothing to tell: here preemption kills in its own rounds.
+func (s *capacityScheduler) NextKill() (time.Duration, bool) { return 0, false }
+
+func (s *capacityScheduler) KillDue() {}
+
+func (s *capacityScheduler) Patience() time.Duration {
+	patience := s.preemptionPatience()
+	for _, timer := range s.treeTimers() {
+		if timer.Chores[0] == scheduler.Manage {
+			patience += 4 * timer.Interval
+		}
+	}
+	return patience
+}
+
+func (s *capacityScheduler) Decisions() *scheduler.Decisions {
+	s.settleWaits()
+	return s.ledger.Decisions()
+}
+
+func (s *capacityScheduler) nowMs() int64 { return s.clock.Now().Milliseconds() }

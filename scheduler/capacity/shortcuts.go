@@ -1,0 +1,50 @@
+package capacity
+
+import (
+	"time"
+
+	"yarnsim/scheduler"
+)
+
+// quiet remembers that an offer went down the whole tree, and every ask was stopped by a limit before the node
+// mattered. Until anything changes, offering another node of that label would do the same, and leave no further trace.
+type quiet struct {
+	holds bool
+	under label
+	// masters is nil unless masters' heartbeats are skipped.
+	masters scheduler.IdleMasters
+}
+
+func (s *capacityScheduler) stir() { s.quiet.holds = false }
+
+func (s *capacityScheduler) LeastWanted() (mb, vcores int64) {
+	switch {
+	case s.totals.hungry == 0:
+		return scheduler.Unlimited, scheduler.Unlimited
+	case s.doomed > 0:
+		return -scheduler.Unlimited, -scheduler.Unlimited
+	case !s.dominant:
+		return s.resources.Minimum.MB, -scheduler.Unlimited
+	}
+	return s.resources.Minimum.MB, s.resources.Minimum.VCores
+}
+
+// NextBeat never skips a reserved node: each of its heartbeats counts towards making more reservations.
+func (s *capacityScheduler) NextBeat(id scheduler.NodeID) scheduler.Beat {
+	switch node := s.ledger.Node(id); {
+	case node.Reserved != nil:
+		return scheduler.DecidingBeat
+	case !s.isWanted(node):
+		return scheduler.PlainBeat
+	case s.quiet.holds && s.quiet.under == s.nodes[id].label:
+		return scheduler.RoomyBeat
+	}
+	return scheduler.DecidingBeat
+}
+
+func (s *capacityScheduler) SettledUntil() time.Duration {
+	if !s.preemptionSettled() {
+		return 0
+	}
+	return s.treeSettledUntil()
+}

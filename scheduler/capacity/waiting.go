@@ -1,0 +1,119 @@
+package capacity
+
+import (
+	"yarnsim/scheduler"
+	"yarnsim/scheduler/internal/ledger"
+	"yarnsim/scheduler/internal/waits"
+)
+
+// waiting tells the book of waits when one of the Capacity Scheduler's limits may have come to bind, or ceased to.
+type waiting struct {
+	book *waits.Book
+	// tightParents holds those whose usage changed at or near their maximum.
+	tightParents []*queue
+}
+
+func (s *capacityScheduler) AccountWaits() {
+	s.waiting.book = waits.New(s.clock, s.ledger, !s.dominant)
+}
+
+func (s *capacityScheduler) Waited(id scheduler.AppID) scheduler.WaitTimes {
+	return s.waiting.book.Waited(id)
+}
+
+func (s *capacityScheduler) WaitReason(id scheduler.AppID) (scheduler.WaitReason, bool) {
+	return s.waiting.book.Reason(id)
+}
+
+func (s *capacityScheduler) HeartbeatQueued(id scheduler.NodeID, queued bool) {
+	s.waiting.book.SetQueued(s.ledger.Node(id), queued)
+	s.waiting.book.Settle()
+}
+
+func (s *capacityScheduler) settleWaits() {
+	for _, parent := range s.waiting.tightParents {
+		parent.isTight, parent.holdsBack = false, false
+		for q := range parent.subtree {
+			q.line.Touch()
+		}
+	}
+	s.waiting.tightParents = s.waiting.tightParents[:0]
+	s.waiting.book.Settle()
+}
+
+func (s *capacityScheduler) usageChanged(q *queue, of label) {
+	switch w := &s.waiting; {
+	case q.leaf:
+		q.line.Touch()
+	case w.book != nil && !q.isTight && (q.holdsBack || s.exceedsMaximum(q, of, w.book.Largest)):
+		q.isTight, w.tightParents = true, append(w.tightParents, q)
+	}
+}
+
+// exceedsMaximum leaves out reservations, which wait for a node and not for the queue. A maximum of all the label's
+// nodes, which is Hadoop's default, is no limit of the queue's own.
+func (s *capacityScheduler) exceedsMaximum(q *queue, of label, size resource) bool {
+	most, l := q.shares.at(of).effectiveMax, q.loads.at(of)
+	return !s.fits(s.totalOf(of), most) && !s.fits(l.used.Sub(l.reserved.Max(resource{})).Add(size), most)
+}
+
+func (s *capacityScheduler) limitOn(leaf *queue, key waits.Key) (scheduler.WaitReason, bool) {
+	of := s.labelOf(key.Label)
+	if key.Master {
+		return scheduler.MasterLimit, true
+	}
+	for q := leaf; q != nil; q = q.parent {
+		if s.exceedsMaximum(q, of, key.Size) {
+			q.holdsBack = true
+			return scheduler.QueueMax, true
+		}
+	}
+	return scheduler.UserLimit, s.exceedsUserLimit(leaf, leaf.seatOf(key.User).user, of)
+}
+
+func (s *capacityScheduler) exceedsUserLimit(leaf *queue, u *user, of label) bool {
+	if u == nil {
+		return true
+	}
+	l := u.loads.at(of)
+	return s.compare(s.cluster, l.used.Sub(l.reserved), s.previewUserLimit(leaf, u, of)) > 0
+}
+
+// waitingApp is an app as the book of waits sees it.
+type waitingApp struct {
+	s *capacityScheduler
+	*app
+}
+
+func (a waitingApp) FirstAsk() (*waits.Line, waits.Key) {
+	lane := a.Asks.First()
+	if lane == nil {
+		return nil, waits.Key{}
+	}
+	key := waits.Key{
+		Size: lane.Any.Size, Label: lane.Any.Label, Master: !a.activated, Held: !a.runnable && !a.activated,
+		Nowhere: a.s.ledger.IsForNoNode(lane),
+		Choosy:  lane.Any.Strict || a.HasBlacklist() || !a.s.acceptsAnyNode(a.app, lane, a.stateOf(lane.Key).offers+1),
+	}
+	if a.activated {
+		key.User = a.submission.User
+	}
+	return &a.leaf.line, key
+}
+
+func (a waitingApp) PassesOver(node *ledger.Node) bool {
+	lane := a.Asks.First()
+	host, rack, offers := lane.At(node.Name), lane.At(node.Rack), a.stateOf(lane.Key).offers+1
+	switch {
+	case rack.Wanted() && (host.Wanted() || !rack.Strict && a.s.acceptsRack(a.app, offers)):
+		return false
+	case rack.Wanted() && rack.Strict || lane.Any.Strict:
+		return true
+	}
+	return node.Reserved == nil && !a.s.acceptsAnyNode(a.app, lane, offers)
+}
+
+func (s *capacityScheduler) Explain(id scheduler.AppID) (scheduler.Wait, bool) {
+	reason, waits := s.WaitReason(id)
+	return scheduler.Wait{Reason: reason}, waits
+}
