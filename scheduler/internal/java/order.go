@@ -48,30 +48,3 @@ func HashOrder(names []string) []string {
 	slices.SortStableFunc(ordered, func(a, b string) int { return cmp.Compare(bucket[a], bucket[b]) })
 	return ordered
 }
-
-// SortShort sorts as Arrays.sort does for fewer than 32 objects: it keeps a leading run, then inserts by
-// binary search. The steps matter when compare is not a consistent order.
-func SortShort[T any](items []T, compare func(a, b T) int) {
-	if len(items) < 2 {
-		return
-	}
-	run, descending := 2, compare(items[1], items[0]) < 0
-	for run < len(items) && (compare(items[run], items[run-1]) < 0) == descending {
-		run++
-	}
-	if descending {
-		slices.Reverse(items[:run])
-	}
-	for ; run < len(items); run++ {
-		item, low, high := items[run], 0, run
-		for low < high {
-			if middle := (low + high) / 2; compare(item, items[middle]) < 0 {
-				high = middle
-			} else {
-				low = middle + 1
-			}
-		}
-		copy(items[low+1:run+1], items[low:run])
-		items[low] = item
-	}
-}

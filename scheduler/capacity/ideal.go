@@ -1,0 +1,211 @@
+package capacity
+
+import (
+	"cmp"
+	"math"
+
+	"yarnsim/scheduler/internal/java"
+)
+
+// aim is what a selector wants of the ideal shares.
+type aim struct {
+	// countsReserved treats what is reserved as still wanted, and takes back a whole excess at once.
+	countsReserved bool
+	// beyondGuarantee lets a leaf claim more than both its guarantee and what it holds.
+	beyondGuarantee bool
+}
+
+// findExcess works out each queue's ideal share, and from that what each leaf owes in this round.
+func (r *round) findExcess(goal aim) {
+	if !r.anyOver && !r.withinQueue {
+		return
+	}
+	for _, of := range r.labelOrder {
+		root := r.claimOf(r.root, of)
+		root.ideal = root.guaranteed
+		r.shareOut(root, goal)
+	}
+	for _, leaf := range r.leaves {
+		for _, of := range r.labelOrder {
+			c := r.claimOf(leaf, of)
+			switch {
+			case !c.over:
+				c.owed = resource{}
+			case goal.countsReserved || !r.isPositive(r.cluster, c.excess):
+				c.owed = c.excess
+			default:
+				c.owed = r.each(c.excess, resource{}, r.afterTermination)
+			}
+		}
+	}
+}
+
+func (r *round) afterTermination(amount, _ int64) int64 {
+	product := float64(float64(amount) * r.termination)
+	if r.dominant {
+		return java.Long(math.Ceil(float64(float32(product))))
+	}
+	return java.Long(product + 0.5)
+}
+
+// shareOut divides a parent's ideal share among its children, and so on down. Those without a guarantee come last.
+func (r *round) shareOut(parent *claim, goal aim) {
+	if len(parent.children) == 0 {
+		return
+	}
+	whole := parent.ideal
+	if rest := r.fill(parent, whole, true, goal); r.isPositive(whole, rest) {
+		r.fill(parent, rest, false, goal)
+	}
+	var over resource
+	for _, c := range parent.children {
+		if r.compare(whole, c.used, c.ideal) > 0 {
+			over = over.Add(c.used.Sub(c.ideal))
+		}
+	}
+	scale := float32(1)
+	if r.compare(whole, over, r.budget) > 0 {
+		scale = r.divide(whole, r.budget, over)
+	}
+	for _, c := range parent.children {
+		kept := r.greater(whole, r.lesser(whole, c.used.Add(c.wanted), c.guaranteed), c.ideal)
+		if c.excess = (resource{}); r.compare(whole, c.used.Sub(c.doomed), kept) > 0 {
+			c.excess = r.times(c.used.Sub(c.doomed).Sub(kept), float64(scale))
+		}
+		r.shareOut(c, goal)
+	}
+}
+
+// fill serves the children that have a guarantee, or those that have none. Each keeps what cannot be taken from it, and
+// the rest goes bit by bit to whichever are worst served. It returns what Hadoop believes to be left, which overlooks
+// every offer after the first (computeFixpointAllocation).
+func (r *round) fill(parent *claim, free resource, guaranteed bool, goal aim) (left resource) {
+	whole := parent.ideal
+	needy := java.Heap[*claim]{Items: r.needy[:0], Compare: compareNeeds}
+	for _, c := range parent.children {
+		if r.isPositive(whole, c.guaranteed) != guaranteed {
+			continue
+		}
+		if c.ideal = c.used; r.compare(whole, c.used, c.guaranteed) > 0 {
+			c.ideal = c.guaranteed.Min(c.used).Add(c.untouchable)
+		}
+		if free = free.Sub(c.ideal); r.compare(whole, c.ideal, c.used.Add(c.wanted)) < 0 {
+			needy.Add(r.rateNeed(c, whole))
+		}
+	}
+	left, offered := free, false
+	for len(needy.Items) > 0 && r.isPositive(whole, free) {
+		pool, rivals := free, weighClaims(needy.Items, guaranteed, r.countedTypes(), r.byFraction)
+		for _, c := range r.takeWorstServed(&needy) {
+			if !r.anyAboveZero(free) {
+				break
+			}
+			taken := r.acceptOffer(c, whole, r.portion(pool, c, rivals).Min(free), goal)
+			if c.ideal = c.ideal.Add(taken); r.isPositive(whole, taken) {
+				needy.Add(r.rateNeed(c, whole))
+			}
+			if !offered {
+				left, offered = free.Sub(taken), true
+			}
+			free = free.Sub(taken).Max(resource{})
+		}
+	}
+	for len(needy.Items) > 0 {
+		r.noteUnderserved(needy.Take())
+	}
+	r.needy = needy.Items
+	return left
+}
+
+func (r *round) rateNeed(c *claim, whole resource) *claim {
+	if c.served = math.MaxInt32; r.isPositive(whole, c.guaranteed) {
+		c.served = float64(r.divide(whole, c.ideal, c.guaranteed))
+	}
+	return c
+}
+
+// compareNeeds goes by priority between queues on the same side of their guarantees, and else by how well they are served.
+func compareNeeds(a, b *claim) int {
+	if a.priority != b.priority && (a.served < 1 && b.served < 1 || a.served >= 1 && b.served >= 1) {
+		return cmp.Compare(b.priority, a.priority)
+	}
+	// Java puts NaN last, and Go first.
+	return cmp.Compare(-b.served, -a.served)
+}
+
+// takeWorstServed removes the first queue and those that tie with it.
+func (r *round) takeWorstServed(needy *java.Heap[*claim]) []*claim {
+	r.worst = r.worst[:0]
+	for len(needy.Items) > 0 {
+		c := needy.Take()
+		r.worst = append(r.worst, c)
+		if r.noteUnderserved(c); len(needy.Items) > 0 && compareNeeds(c, needy.Items[0]) < 0 {
+			r.noteUnderserved(needy.Items[0])
+			break
+		}
+	}
+	return r.worst
+}
+
+func (r *round) noteUnderserved(c *claim) {
+	if c.queue.leaf && !c.underserved {
+		c.underserved = true
+		*r.underserved.at(c.label) = append(*r.underserved.at(c.label), c)
+	}
+}
+
+// rivalry sums the queues that still want more.
+type rivalry struct {
+	count      int
+	guaranteed resource
+	absolute   float32
+	// byFraction marks the types that some queue's guarantee has been rounded down to nothing of.
+	byFraction []bool
+}
+
+func weighClaims(claims []*claim, guaranteed bool, types int, byFraction []bool) rivalry {
+	sum := rivalry{count: len(claims), byFraction: byFraction[:types]}
+	if clear(byFraction); !guaranteed {
+		return sum
+	}
+	for _, c := range claims {
+		sum.guaranteed, sum.absolute = sum.guaranteed.Add(c.guaranteed), sum.absolute+c.absolute
+		for index := range types {
+			byFraction[index] = byFraction[index] || c.absolute != 0 && c.guaranteed.Get(index) == 0
+		}
+	}
+	return sum
+}
+
+func (sum *rivalry) weightOf(c *claim, index int) float32 {
+	total := sum.guaranteed.Get(index)
+	switch {
+	case total == 0 || sum.absolute == 0:
+		return 1 / float32(sum.count)
+	case sum.byFraction[index]:
+		return c.absolute / sum.absolute
+	}
+	return float32(c.guaranteed.Get(index)) / float32(total)
+}
+
+// portion is a queue's part of a pool, by its guarantee among its rivals'.
+func (r *round) portion(pool resource, c *claim, rivals rivalry) resource {
+	part := func(index int) float64 { return float64(float64(pool.Get(index)) * float64(rivals.weightOf(c, index))) }
+	if !r.dominant {
+		return memoryOnly(java.Long(part(0) + 0.5))
+	}
+	return r.types.Each(func(index int) int64 { return java.Long(math.Ceil(part(index))) })
+}
+
+// acceptOffer returns how much of an offer a queue wants and may have.
+func (r *round) acceptOffer(c *claim, whole, offered resource, goal aim) resource {
+	wanted := c.unreserved
+	if goal.countsReserved {
+		wanted = c.wanted
+	}
+	taken := r.lesser(whole, offered, c.used.Add(wanted).Sub(c.ideal)).Min(c.maximum.Sub(c.ideal).Max(resource{}))
+	if !goal.beyondGuarantee && len(c.children) == 0 {
+		taken = r.lesser(whole, taken, r.greater(whole, r.greater(whole, c.used, c.guaranteed).Sub(c.ideal), resource{}))
+	}
+	return taken.Max(resource{}).Min(offered)
+}

@@ -1,0 +1,201 @@
+package capacity
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"yarnsim/scheduler"
+	"yarnsim/scheduler/internal/java"
+	"yarnsim/scheduler/internal/ledger"
+)
+
+// preemption is the state of ProportionalCapacityPreemptionPolicy.
+type preemption struct {
+	preemptRules preemptionRules
+	// warnedAtMs holds when each container was first chosen. It is killed if it is chosen again after its wait.
+	warnedAtMs map[scheduler.ContainerID]int64
+	// relocated holds the reservations that have been moved.
+	relocated []scheduler.ContainerID
+	// lastRound is kept for its memory, and to explain from.
+	lastRound round
+	// roundsIdle is set if the last round did nothing and waits for nothing, and nothing has changed since.
+	roundsIdle bool
+}
+
+// round is one run of the monitor. Its selectors choose victims in turn, and only then is anything done to them.
+type round struct {
+	*capacityScheduler
+	preemptionRules
+	// labelOrder is the cluster's labels by name, and leaves what Hadoop takes for leaves, by path.
+	labelOrder []label
+	leaves     []*queue
+	leafAt     map[string]*queue
+	// claims is by queue id.
+	claims      byLabel[[]claim]
+	underserved byLabel[[]*claim]
+	anyOver     bool
+
+	// budget is what may still be chosen.
+	budget  resource
+	victims victims
+	dropped []*ledger.Container
+	// reranked is set if apps were put in a new order, which the next round would be the first to see.
+	reranked bool
+	// fault says why Hadoop's monitor throws in this round, if it does.
+	fault    string
+	examined int64
+
+	needy, worst []*claim
+	byFraction   []bool
+	wants        map[*user]userWants
+}
+
+func (s *capacityScheduler) preempt() {
+	if !s.preemptRules.on {
+		return
+	}
+	s.probe.Begin()
+	r := s.startRound()
+	r.selectVictims()
+	r.act()
+	s.roundsIdle = r.isIdle()
+	work := s.preemptionWork()
+	if !s.roundsIdle {
+		work.Searched += r.examined
+	}
+	s.probe.End(scheduler.PreemptCall, work)
+}
+
+// isIdle is false while nodes may be cleared for reservations, which turns on their age and on the nodes' reports.
+func (r *round) isIdle() bool {
+	clearsNodes := r.ledger.ReservedNodes > 0 && (r.forPriority || r.forReservations)
+	return !clearsNodes && !r.reranked && len(r.warnedAtMs) == 0 && (r.observeOnly || len(r.dropped)+len(r.victims.all) == 0)
+}
+
+// preemptionWork is what every round does: under each label it copies the tree, and sums each active app's asks twice.
+func (s *capacityScheduler) preemptionWork() (work scheduler.Work) {
+	for _, partition := range s.partitions {
+		if partition.declared {
+			work.Visited += s.totals.queues + 2*s.totals.apps
+		}
+	}
+	return work
+}
+
+// preemptionSettled reports whether a round would change nothing.
+func (s *capacityScheduler) preemptionSettled() bool { return !s.preemptRules.on }
+
+func (s *capacityScheduler) startRound() *round {
+	r := &s.lastRound
+	if r.wants == nil {
+		r.wants, r.byFraction, s.warnedAtMs = map[*user]userWants{}, make([]bool, len(s.types)), map[scheduler.ContainerID]int64{}
+	}
+	*r = round{
+		capacityScheduler: s, preemptionRules: s.preemptRules, budget: s.times(s.cluster, float64(s.preemptRules.perRound)),
+		labelOrder: r.labelOrder[:0], leaves: r.leaves[:0], claims: r.claims,
+		needy: r.needy, worst: r.worst, byFraction: r.byFraction, wants: r.wants,
+	}
+	for of, partition := range s.partitions {
+		if partition.declared {
+			claims := r.claims.at(label(of))
+			*claims = append(*claims, make([]claim, len(s.queueByID)-len(*claims))...)
+			r.labelOrder = append(r.labelOrder, label(of))
+			r.survey(s.root, label(of))
+		}
+	}
+	slices.SortFunc(r.labelOrder, func(a, b label) int { return java.CompareText(s.partitions[a].name, s.partitions[b].name) })
+	for q := range s.root.subtree {
+		if s.passesForLeaf(q) {
+			r.leaves = append(r.leaves, q)
+		}
+	}
+	slices.SortFunc(r.leaves, func(a, b *queue) int { return java.CompareText(a.path, b.path) })
+	return r
+}
+
+// passesForLeaf also holds for an empty auto-create-child-queue parent, which Hadoop means to leave out
+// (getLeafQueueNames).
+func (s *capacityScheduler) passesForLeaf(q *queue) bool {
+	return q.leaf || len(q.children) == 0 && !s.createsDynamicQueues(q)
+}
+
+func (r *round) selectVictims() {
+	for _, selector := range [...]struct {
+		on     bool
+		choose func()
+	}{
+		byPriority:     {r.forPriority, r.selectByPriority},
+		forReservation: {r.forReservations, r.selectForReservations},
+		toGuarantee:    {true, func() { r.selectNewest(aim{countsReserved: r.countsReserved}) }},
+		forBalance:     {r.toBalance, func() { r.selectNewest(aim{beyondGuarantee: true}) }},
+		amongApps:      {r.withinQueue, r.selectWithinQueues},
+	} {
+		if selector.on && r.fault == "" {
+			selector.choose()
+		}
+		r.victims.ground++
+	}
+}
+
+// act drops reservations, then warns and kills, each by id. A round that throws has by then asked for its drops.
+func (r *round) act() {
+	if r.observeOnly {
+		return
+	}
+	slices.SortFunc(r.dropped, compareIDs)
+	for _, c := range slices.Compact(r.dropped) {
+		r.dropReservation(c)
+	}
+	if r.fault != "" {
+		return
+	}
+	now := r.nowMs()
+	slices.SortFunc(r.victims.all, func(a, b victim) int { return a.ID.Compare(b.ID) })
+	for _, v := range r.victims.all {
+		if since, warned := r.warnedAtMs[v.ID]; !warned {
+			if r.warnedAtMs[v.ID] = now; v.Live {
+				r.warn(v.Container)
+				decisions := r.ledger.Record()
+				decisions.Warned = append(decisions.Warned, v.ID)
+			}
+		} else if now-since >= r.waitMs(v.ground) {
+			delete(r.warnedAtMs, v.ID)
+			r.doom(v.Container)
+		}
+	}
+	// This goes by the ordinary wait alone, so a longer one for balance never runs out.
+	maps.DeleteFunc(r.warnedAtMs, func(_ scheduler.ContainerID, since int64) bool { return since+2*r.killWaitMs < now })
+}
+
+func compareIDs(a, b *ledger.Container) int { return a.ID.Compare(b.ID) }
+
+func (p *preemptionRules) waitMs(why ground) int64 {
+	if why == forBalance {
+		return p.balanceWaitMs
+	}
+	return p.killWaitMs
+}
+
+// longestRoundMs keeps absurd settings from overflowing a duration.
+const longestRoundMs = 365 * 24 * 3600 * 1000
+
+func roundDuration(ms int64) time.Duration {
+	return time.Duration(min(max(ms, 0), longestRoundMs)) * time.Millisecond
+}
+
+func (s *capacityScheduler) preemptionTimers() []scheduler.Timer {
+	if !s.preemptRules.on {
+		return nil
+	}
+	return []scheduler.Timer{{Chores: []scheduler.Chore{scheduler.Preempt}, Interval: roundDuration(s.preemptRules.intervalMs)}}
+}
+
+// preemptionPatience allows for a reservation to age, an earlier warning to lapse, and the wait before a kill.
+func (s *capacityScheduler) preemptionPatience() time.Duration {
+	p := &s.preemptRules
+	if !p.on {
+		return 0
+	}
+	return roundDuration(p.priorityDelayMs) + 2*roundDuration(p.killWaitMs) + 4*roundDuration(p.intervalMs)
+}

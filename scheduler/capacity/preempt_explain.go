@@ -1,0 +1,204 @@
+package capacity
+
+import (
+	"fmt"
+	"slices"
+
+	"yarnsim/internal/units"
+	"yarnsim/scheduler"
+	"yarnsim/scheduler/internal/ledger"
+)
+
+// verdict gives a sentence, with the settings that decide it.
+func verdict(kind scheduler.PreemptionVerdict, settings []scheduler.Setting, format string, args ...any) scheduler.Preemption {
+	return scheduler.Preemption{Verdict: kind, Detail: fmt.Sprintf(format, args...), Settings: settings}
+}
+
+// decidedBy names a setting as it was written, or else with the value in force.
+func (s *capacityScheduler) decidedBy(key string, inForce any) []scheduler.Setting {
+	return []scheduler.Setting{s.source.config.Properties.Setting(key, fmt.Sprint(inForce))}
+}
+
+func spellWait(ms int64) string { return units.Duration(roundDuration(ms)) }
+
+// whyNoPreemption judges an app's first unmet ask by what queues hold now, and by what the last round chose.
+// It changes nothing that a decision depends on.
+func (s *capacityScheduler) whyNoPreemption(a *app) scheduler.Preemption {
+	rules, lane := &s.preemptRules, a.Asks.First()
+	switch {
+	case !rules.on:
+		return verdict(scheduler.PreemptionOff, s.decidedBy(monitorsKey, false),
+			"the preemption monitor is not running")
+	case rules.observeOnly:
+		return verdict(scheduler.PreemptionOff, s.decidedBy(observeOnlyKey, true),
+			"the preemption monitor only observes")
+	case s.lastRound.fault != "":
+		return verdict(scheduler.PreemptionOff, nil, "the preemption monitor fails, as Hadoop's does: %s", s.lastRound.fault)
+	case lane == nil:
+		return verdict(scheduler.NotStarved, nil, "it asks for nothing")
+	case !a.activated:
+		return verdict(scheduler.NotStarved, nil, "preemption counts only the asks of active apps")
+	}
+	leaf, of, spell := a.leaf, s.labelNamed[lane.Any.Label], s.types.Spell
+	holds, guarantee := leaf.loads.at(of).used.Sub(leaf.loads.at(of).reserved), s.guaranteeOf(leaf, of)
+	starved := s.compare(s.cluster, holds, guarantee) < 0
+	if finding, found := s.preemptionUnderWay(a, of, starved); found {
+		return finding
+	}
+	if u := a.seatIn(leaf).user; u != nil {
+		if limit, used := s.previewUserLimit(leaf, u, of), u.loads.at(of).used; !s.anyAboveZero(limit.Sub(used)) {
+			return verdict(scheduler.NotStarved, s.decidedBy(keyPrefix+leaf.path+".user-limit-factor", leaf.userFactor),
+				"user %s holds %s, and nothing is preempted for asks beyond their limit of %s", u.name, spell(used), spell(limit))
+		}
+	}
+	if !starved {
+		settings, within := s.whyNothingWithin(leaf)
+		return verdict(scheduler.NotStarved, settings, "%s holds %s, no less than its guarantee of %s, and %s",
+			leaf.path, spell(holds), spell(guarantee), within)
+	}
+	finding := s.whyNoVictim(a, of)
+	finding.Detail = fmt.Sprintf("%s holds %s of its guarantee of %s; %s", leaf.path, spell(holds), spell(guarantee), finding.Detail)
+	return finding
+}
+
+// preemptionUnderWay looks for victims whose room could go to the app.
+func (s *capacityScheduler) preemptionUnderWay(a *app, of label, starved bool) (scheduler.Preemption, bool) {
+	var warned int64
+	var room resource
+	var first victim
+	rules := &s.preemptRules
+	dueMs := func(v victim) int64 { return s.warnedAtMs[v.ID] + rules.waitMs(v.ground) }
+	for _, v := range s.lastRound.victims.all {
+		if v.Node.Find(v.ID) == nil || s.labelOfNode(v.Node) != of || !s.couldGain(a, v, of, starved) {
+			continue
+		}
+		room = room.Add(v.Size)
+		if _, waits := s.warnedAtMs[v.ID]; waits && v.Live {
+			if warned++; warned == 1 || dueMs(v) < dueMs(first) {
+				first = v
+			}
+		}
+	}
+	doomed := s.root.loads.at(of).killable.total.Sub(a.leaf.loads.at(of).killable.total)
+	switch {
+	case warned > 0 && first.ground == forBalance && rules.balanceWaitMs > 2*rules.killWaitMs+rules.intervalMs:
+		return verdict(scheduler.NoVictim, s.decidedBy(balanceWaitKey, rules.balanceWaitMs),
+			"containers are warned for balance, but Hadoop forgets a warning after %s, "+
+				"before their wait of %s is over", spellWait(2*rules.killWaitMs), spellWait(rules.balanceWaitMs)), true
+	case warned > 0:
+		key := killWaitKey
+		if first.ground == forBalance {
+			key = balanceWaitKey
+		}
+		return verdict(scheduler.PreemptionUnderWay, s.decidedBy(key, rules.waitMs(first.ground)),
+			"the monitor has warned %s, and may kill the first in %s",
+			units.Count(warned, "container"), spellWait(dueMs(first)-s.nowMs())), true
+	case starved && s.anyAboveZero(doomed):
+		return verdict(scheduler.PreemptionUnderWay, s.decidedBy(keyPrefix+"lazy-preemption-enabled", true),
+			"containers of %s in other queues are killed as soon as their room is needed", s.types.Spell(doomed)), true
+	}
+	return verdict(scheduler.PreemptionUnderWay, nil, "containers of %s have been preempted", s.types.Spell(room)), !room.IsZero()
+}
+
+func (s *capacityScheduler) couldGain(a *app, v victim, of label, starved bool) bool {
+	owner := s.apps[v.ID.App]
+	sameLeaf := owner != nil && owner.leaf == a.leaf
+	switch v.ground {
+	case byPriority, forReservation:
+		return v.Node.Reserved != nil && v.Node.Reserved.Attempt == &a.Attempt || starved && !sameLeaf
+	case amongApps:
+		return sameLeaf && owner != a && (owner.seatIn(a.leaf) != a.seatIn(a.leaf) || owner.priority < a.priority)
+	}
+	c := s.lastClaimOf(a.leaf, of)
+	return !sameLeaf && (starved || s.compare(s.cluster, c.ideal, c.used) > 0)
+}
+
+// lastClaimOf is empty for a queue or label that the last round did not see.
+func (s *capacityScheduler) lastClaimOf(q *queue, of label) *claim {
+	if claims := *s.lastRound.claims.at(of); int(q.id) < len(claims) && claims[q.id].queue == q {
+		return &claims[q.id]
+	}
+	return &claim{}
+}
+
+func (s *capacityScheduler) whyNothingWithin(leaf *queue) (settings []scheduler.Setting, detail string) {
+	switch {
+	case len(leaf.active.apps) == 1:
+		return nil, "it is the only active app there"
+	case !s.preemptRules.withinQueue:
+		return s.decidedBy(withinQueueKey, false), "apps of one queue do not preempt each other"
+	case leaf.intraPreemptionOff:
+		return s.decidedBy(keyPrefix+leaf.path+".intra-queue-preemption.disable_preemption", true), "its apps do not preempt each other"
+	}
+	return s.decidedBy(withinOrderKey, "userlimit_first"), "the last round found nothing that its other apps owe"
+}
+
+// whyNoVictim is for an app whose leaf is below its guarantee.
+func (s *capacityScheduler) whyNoVictim(a *app, of label) scheduler.Preemption {
+	var leaves, over []*queue
+	var protected, tolerated *queue
+	for q := range s.root.subtree {
+		if !q.leaf || q == a.leaf {
+			continue
+		}
+		switch leaves = append(leaves, q); {
+		case s.compare(s.cluster, q.loads.at(of).used, s.guaranteeOf(q, of)) <= 0:
+		case !s.isOver(q, of):
+			tolerated = q
+		case q.preemptionOff:
+			protected = q
+		default:
+			over = append(over, q)
+		}
+	}
+	rules, spell := &s.preemptRules, s.types.Spell
+	young := slices.IndexFunc(a.Reservations, func(c *ledger.Container) bool { return s.nowMs()-c.CreatedMs < rules.priorityDelayMs })
+	switch {
+	case young >= 0 && outranksAny(a.leaf, leaves):
+		return verdict(scheduler.TimeoutRunning, s.decidedBy(priorityDelayKey, rules.priorityDelayMs),
+			"its reservation is %s old, and queues of lower priority give way after %s",
+			spellWait(s.nowMs()-a.Reservations[young].CreatedMs), spellWait(rules.priorityDelayMs))
+	case len(over) > 0:
+		return s.whyNothingFrom(over, a, of)
+	case protected != nil:
+		return verdict(scheduler.NoVictim, s.decidedBy(keyPrefix+protected.path+".disable_preemption", true),
+			"%s holds %s against a guarantee of %s, "+
+				"but is not preemptable", protected.path, spell(protected.loads.at(of).used), spell(s.guaranteeOf(protected, of)))
+	case tolerated != nil:
+		return verdict(scheduler.NoVictim, s.decidedBy(ignoredExcessKey, rules.ignoredExcess),
+			"%s holds %s, above its guarantee, but is left alone up to %s",
+			tolerated.path, spell(tolerated.loads.at(of).used), spell(s.toleratedIn(tolerated, of)))
+	}
+	return verdict(scheduler.NoVictim, nil, "no other queue holds more than its guarantee")
+}
+
+// whyNothingFrom is for preemptable leaves that are well above their guarantees.
+func (s *capacityScheduler) whyNothingFrom(over []*queue, a *app, of label) scheduler.Preemption {
+	rules, own := &s.preemptRules, s.lastClaimOf(a.leaf, of)
+	budget := s.times(s.cluster, float64(rules.perRound))
+	var tasks, affordable bool
+	for _, leaf := range over {
+		for _, other := range leaf.active.apps {
+			for _, c := range other.LiveByNumber() {
+				if !c.Master && s.labelOfNode(c.Node) == of {
+					tasks, affordable = true, affordable || s.fits(c.Size, budget)
+				}
+			}
+		}
+	}
+	switch {
+	case !tasks:
+		return verdict(scheduler.NoVictim, nil, "%s is above its guarantee, but runs only masters", over[0].path)
+	case !affordable:
+		return verdict(scheduler.NoVictim, s.decidedBy(perRoundKey, rules.perRound),
+			"one round may take %s, less than any task in %s", s.types.Spell(budget), over[0].path)
+	case own.wanted.IsZero():
+		return verdict(scheduler.TimeoutRunning, s.decidedBy(roundIntervalKey, rules.intervalMs),
+			"the monitor runs every %s, and has yet to count its ask", spellWait(rules.intervalMs))
+	case !rules.forReservations && !rules.countsReserved && !s.fits(own.wanted, own.unreserved):
+		return verdict(scheduler.NoVictim, s.decidedBy(forReservationsKey, false),
+			"the %s that it has reserved counts as given", s.types.Spell(own.reserved))
+	}
+	return verdict(scheduler.NoVictim, nil, "%s is above its guarantee, but the last round chose nothing there: its ideal share is %s",
+		over[0].path, s.types.Spell(s.lastClaimOf(over[0], of).ideal))
+}

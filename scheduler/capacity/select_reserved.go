@@ -1,0 +1,82 @@
+package capacity
+
+import (
+	"cmp"
+	"slices"
+
+	"yarnsim/scheduler/internal/ledger"
+)
+
+// selectForReservations clears nodes for their reservations, where queues that owe hold enough there. It starts with
+// the nodes on which least is killed for what is gained.
+func (r *round) selectForReservations() {
+	r.findExcess(aim{countsReserved: true})
+	if !r.anyOver || r.ledger.ReservedNodes == 0 {
+		return
+	}
+	owed := map[*queue]debts{}
+	for _, leaf := range r.leaves {
+		owed[leaf] = r.debtsOf(leaf)
+	}
+	type prospect struct {
+		node *ledger.Node
+		cost float32
+	}
+	var prospects []prospect
+	for _, node := range r.ledger.Nodes {
+		if node.Reserved == nil {
+			continue
+		}
+		if chosen, enough := r.clearNode(node, owed, false); enough {
+			prospects = append(prospects, prospect{node, r.ratio(sizeOfAll(chosen), node.Reserved.Size)})
+		}
+	}
+	slices.SortStableFunc(prospects, func(a, b prospect) int { return cmp.Compare(a.cost, b.cost) })
+	for _, p := range prospects {
+		chosen, enough := r.clearNode(p.node, owed, true)
+		for _, c := range chosen {
+			if enough {
+				r.victims.add(c)
+				continue
+			}
+			// The queue owes it again, but the round's budget stays spent.
+			debt, of := owed[r.leafNamedBy(c)], r.labelOfNode(p.node)
+			debt[of] = debt[of].Add(c.Size)
+		}
+	}
+}
+
+func sizeOfAll(containers []*ledger.Container) (sum resource) {
+	for _, c := range containers {
+		sum = sum.Add(c.Size)
+	}
+	return sum
+}
+
+// clearNode goes through a node's containers from the highest id down until its reservation would fit, and returns
+// those that are not victims yet. Unless it pays for them, each is weighed against the whole debt and budget.
+func (r *round) clearNode(node *ledger.Node, owed map[*queue]debts, pay bool) (chosen []*ledger.Container, enough bool) {
+	room, of := node.Free.Add(r.nodes[node.ID].killable.total), r.labelOfNode(node)
+	if r.fits(node.Reserved.Size, room) {
+		return nil, false
+	}
+	for _, c := range slices.Backward(slices.SortedFunc(slices.Values(node.Containers), compareIDs)) {
+		r.examined++
+		queueOwes := owed[r.leafNamedBy(c)]
+		debt, owing := queueOwes[of]
+		_, doomed := r.nodes[node.ID].killable.search(c)
+		if !owing || c.Master || doomed || !r.fits(c.Size, debt) || !r.fits(c.Size, r.budget) {
+			continue
+		}
+		if pay {
+			queueOwes[of], r.budget = debt.Sub(c.Size), r.budget.Sub(c.Size)
+		}
+		if !r.victims.has[c] {
+			chosen = append(chosen, c)
+		}
+		if room = room.Add(c.Size); r.fits(node.Reserved.Size, room) {
+			return chosen, true
+		}
+	}
+	return chosen, false
+}
