@@ -108,7 +108,7 @@ func (res Resources) ReadAmount(r *Reader, index int, setting string) (int64, bo
 	}
 	amount, err := strconv.ParseInt(match[1], 10, 64)
 	if err == nil && match[2] != "" {
-		amount, err = convertUnit(amount, match[2], res.units[index])
+		amount, err = ConvertUnit(amount, match[2], res.units[index])
 	}
 	if err != nil {
 		r.Refuse(key, "write it without a unit", "is %q: %v", text, err)
@@ -123,7 +123,8 @@ var unitScales = map[string][2]int64{
 	"Ki": {1 << 10, 1}, "Mi": {1 << 20, 1}, "Gi": {1 << 30, 1}, "Ti": {1 << 40, 1}, "Pi": {1 << 50, 1},
 }
 
-func convertUnit(amount int64, from, to string) (int64, error) {
+// ConvertUnit converts between the units of resource types, such as from "Gi" to "Mi", and cuts off the fraction.
+func ConvertUnit(amount int64, from, to string) (int64, error) {
 	source, sourceKnown := unitScales[from]
 	target, targetKnown := unitScales[to]
 	if !sourceKnown || !targetKnown {

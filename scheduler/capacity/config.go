@@ -1,0 +1,272 @@
+package capacity
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"yarnsim/scheduler"
+	"yarnsim/scheduler/internal/java"
+)
+
+type queueState uint8
+
+const (
+	running queueState = iota
+	draining
+	stopped
+)
+
+func (state queueState) String() string { return [...]string{"running", "draining", "stopped"}[state] }
+
+// queueConfig is what a queue's settings come to, after templates, inheritance and defaults.
+type queueConfig struct {
+	state    queueState
+	priority int32
+	// respectsPriority is a parent's priority-utilization ordering.
+	respectsPriority                  bool
+	maxParallelApps                   int64
+	largest                           resource
+	looksOnWhileReserved              bool
+	preemptionOff, intraPreemptionOff bool
+	// intraOffByTree is what children inherit: it leaves out that preemptionOff implies intraPreemptionOff.
+	intraOffByTree  bool
+	userWeights     map[string]float32
+	lifetimeSeconds int64
+
+	anyLabel        bool
+	accessible      []label
+	defaultLabel    string
+	hasDefaultLabel bool
+	// configuredLabels starts with noLabel, and holds those for which the queue has settings.
+	configuredLabels []label
+	// inResources is set if its capacity is an amount, and not a percentage or a weight.
+	inResources bool
+	// allowsZeroSum is read once, and never at a reload (AbstractParentQueue's constructor).
+	allowsZeroSum bool
+
+	// An app's submission created the queue: under auto-queue-creation-v2 if dynamic, or else from a leaf-queue-template.
+	dynamic, createdByTemplate bool
+	// managed is set for a parent with auto-create-child-queue.enabled.
+	managed *management
+	// busyMs is when it last got an app or a child, if it ever was busy.
+	busyMs  int64
+	wasBusy bool
+	// readFrom is nil until its settings are first read.
+	readFrom *source
+
+	// The rest is for leaves. StatedMaxApps is negative if maxApps follows from the capacity.
+	statedMaxApps, maxApps, maxAppsPerUser int64
+	nodeDelay, rackExtraDelay              int64
+	rackResetsDelay                        bool
+	ordering                               string
+	fairOrdering, sizeBasedWeight          bool
+	userPercent, userFactor                float32
+	defaultPriority                        int32
+}
+
+func (q *queue) mayUse(of label) bool {
+	return of == noLabel || q.anyLabel || slices.Contains(q.accessible, of)
+}
+
+func (q *queue) userWeight(name string) float32 {
+	if weight, set := q.userWeights[name]; set {
+		return weight
+	}
+	return 1
+}
+
+// configure reads a queue's settings, after its parent's. A fault stays in s.source.
+func (s *capacityScheduler) configure(q *queue) {
+	k := s.source.keysOf(q)
+	above := &queueConfig{largest: s.resources.Maximum}
+	if q.parent != nil {
+		above = &q.parent.queueConfig
+	}
+	s.readLabels(q, k)
+	s.readShares(q, k)
+	q.largest = s.readLargest(k, above.largest)
+	q.readState(k)
+	q.readFrom = s.source
+	q.userWeights = readUserWeights(k, above.userWeights)
+	q.looksOnWhileReserved = k.Bool(keyPrefix+"reservations-continue-look-all-nodes", true)
+	q.priority = int32(k.whole("priority", 0))
+	q.maxParallelApps = readParallelApps(k)
+	q.lifetimeSeconds = readLifetime(k, above.lifetimeSeconds, q.parent == nil)
+	q.preemptionOff = k.flag("disable_preemption", above.preemptionOff) || !k.Bool(monitorsKey, false)
+	q.intraOffByTree = k.flag("intra-queue-preemption.disable_preemption", above.intraOffByTree) ||
+		!k.Bool("yarn.resourcemanager.monitor.capacity.preemption.intra-queue-preemption.enabled", false)
+	q.intraPreemptionOff = q.intraOffByTree || q.preemptionOff
+	checkNodeSorting(k)
+	if q.leaf {
+		s.readLeaf(q, k)
+	} else {
+		q.respectsPriority = readQueueOrdering(k, above.respectsPriority)
+	}
+	s.refreshGauges(q)
+	if q.leaf {
+		s.leafConfigured(q)
+	}
+}
+
+func (s *capacityScheduler) readLabels(q *queue, k queueKeys) {
+	q.configuredLabels = s.labelsWithSettings(q)
+	text, set := k.text(labelsSetting)
+	switch {
+	case q.parent == nil:
+		q.anyLabel = true
+	case !set:
+		q.anyLabel, q.accessible = q.parent.anyLabel, q.parent.accessible
+	default:
+		q.anyLabel, q.accessible = s.parseLabels(text)
+		if q.anyLabel && !q.parent.anyLabel || slices.ContainsFunc(q.accessible, func(of label) bool { return !q.parent.mayUse(of) }) {
+			k.Refuse(k.key(labelsSetting), "add the labels to the parent's list, or take them out here",
+				"is %q, but %s may use only %q", text, q.parent.path, s.spellLabels(q.parent))
+		}
+	}
+	text, q.hasDefaultLabel = k.text("default-node-label-expression")
+	q.defaultLabel = java.Trim(text)
+	if parent := q.parent; !q.hasDefaultLabel && parent != nil && q.anyLabel == parent.anyLabel && len(q.accessible) == len(parent.accessible) {
+		q.defaultLabel, q.hasDefaultLabel = parent.defaultLabel, parent.hasDefaultLabel
+	}
+}
+
+func (s *capacityScheduler) parseLabels(text string) (anyLabel bool, listed []label) {
+	for name := range strings.SplitSeq(text, ",") {
+		if name = java.Trim(name); name == "*" {
+			return true, nil
+		}
+		if of := s.labelOf(name); of != noLabel && !slices.Contains(listed, of) {
+			listed = append(listed, of)
+		}
+	}
+	return false, listed
+}
+
+func (s *capacityScheduler) labelsWithSettings(q *queue) []label {
+	var names []string
+	switch {
+	case q.parent == nil:
+		names = s.source.allLabels()
+	case q.createdByTemplate:
+		names = s.source.labelsOf[q.parent.path+managedTemplate]
+	case q.dynamic:
+		// Hadoop looks for labels in neither leaf-template, nor parent-template, nor under a wildcard.
+		names = s.source.labelsOf[q.parent.path+"."+dynamicSettings+"template"]
+	}
+	if names == nil {
+		names = s.source.labelsOf[q.path]
+	}
+	return s.withNoLabel(names)
+}
+
+func (s *capacityScheduler) withNoLabel(names []string) []label {
+	all := []label{noLabel}
+	for _, name := range names {
+		all = append(all, s.labelOf(name))
+	}
+	return all
+}
+
+// readState leaves a queue that exists as it is, unless a state is written.
+func (q *queue) readState(k queueKeys) {
+	text, set := k.text("state")
+	stops, runs := strings.EqualFold(text, "stopped"), strings.EqualFold(text, "running")
+	parentStopped := q.parent != nil && q.parent.state != running
+	switch {
+	case set && !stops && !runs:
+		k.Refuse(k.key("state"), "write RUNNING or STOPPED", "is %q", text)
+	case runs && parentStopped && (q.readFrom == nil || q.state != running):
+		k.tolerate(k.key("state"), "it is stopped too", "stop both, or neither",
+			"is RUNNING, but %s is %v", q.parent.path, q.parent.state)
+		q.stop()
+	case runs:
+		q.state = running
+	case stops && q.state == running, parentStopped && q.readFrom == nil:
+		q.stop()
+	}
+}
+
+func (q *queue) stop() {
+	for below := range q.subtree {
+		below.state = draining
+		below.appFinished()
+	}
+}
+
+func (q *queue) appFinished() {
+	if q.state == draining && q.appCount() == 0 {
+		q.state = stopped
+	}
+}
+
+// readUserWeights looks in no template, since Hadoop indexes these keys before it applies any.
+func readUserWeights(k queueKeys, inherited map[string]float32) map[string]float32 {
+	prefix := k.own + "user-settings."
+	keys := k.under(prefix)
+	if len(keys) == 0 {
+		return inherited
+	}
+	weights := map[string]float32{}
+	maps.Copy(weights, inherited)
+	for _, key := range keys {
+		if user, found := strings.CutSuffix(key[len(prefix):], ".weight"); found && user != "" {
+			weights[user] = k.Float(key, 1)
+		}
+	}
+	return weights
+}
+
+func readParallelApps(k queueKeys) int64 {
+	const setting = "max-parallel-apps"
+	if text, _ := k.text(setting); text != java.Trim(text) || strings.ContainsAny(text, "xX") {
+		k.Refuse(k.key(setting), "write decimal digits alone, without spaces", "is %q", text)
+	}
+	return k.whole(setting, k.parallelApps)
+}
+
+func readQueueOrdering(k queueKeys, inherited bool) (respectsPriority bool) {
+	text, set := k.text("ordering-policy")
+	switch java.Trim(text) {
+	case "utilization":
+		return false
+	case "priority-utilization":
+		return true
+	}
+	if set {
+		k.tolerate(k.key("ordering-policy"), "it is ignored", "write utilization or priority-utilization",
+			"is %q, which is no policy for a parent", text)
+	}
+	return inherited
+}
+
+// readLifetime returns an app's longest life in seconds. It is only checked: no app is killed for its age.
+func readLifetime(k queueKeys, inherited int64, root bool) int64 {
+	longestKey, usualKey := k.key("maximum-application-lifetime"), k.key("default-application-lifetime")
+	for _, key := range []string{longestKey, usualKey} {
+		if k.Long(key, -1) > 0 {
+			k.Warn(key, scheduler.NotSimulated, "allow for that when you read the results",
+				"is set, but lifetimes are not simulated: no app is killed for its age")
+		}
+	}
+	longest := k.Long(longestKey, -1)
+	if longest < 0 {
+		longest = inherited
+	}
+	if usual := k.Long(usualKey, -1); !root && longest > 0 && usual > longest {
+		k.Refuse(usualKey, "lower it", "is %d, above the maximum lifetime of %d", usual, longest)
+	}
+	return longest
+}
+
+func checkNodeSorting(k queueKeys) {
+	const setting = "multi-node-sorting.policy"
+	key := k.key(setting)
+	if !k.Has(key) {
+		key = keyPrefix + setting
+	}
+	name, _ := k.Raw(key)
+	if classKey := keyPrefix + setting + "." + java.Trim(name) + ".class"; name != "" && !k.Has(classKey) {
+		k.tolerate(key, "it is ignored", "set that, or take this out", "is %q, but %s is not set", name, classKey)
+	}
+}

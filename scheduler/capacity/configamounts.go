@@ -1,0 +1,234 @@
+package capacity
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+
+	"yarnsim/scheduler"
+	"yarnsim/scheduler/internal/java"
+	"yarnsim/scheduler/internal/site"
+)
+
+// Hadoop reads each capacity three times, by different rules: as a percentage or weight, as resources, and as a vector.
+var (
+	resourcesPattern  = regexp.MustCompile(`^\[([\w.,\-= /]+)\]\n?$`)
+	vectorPattern     = regexp.MustCompile(`^\[((?:[\w.,\-%/]+=[\w.,\-%/]+)+)\]\n?$`)
+	leadingNumber     = regexp.MustCompile(`^([0-9.]+)(.*)`)
+	trailingUnit      = regexp.MustCompile(`[a-zA-Z]*$`)
+	allocationPattern = regexp.MustCompile(`^([^=]+)=(\d+)\s?([MmGg]?)$`)
+)
+
+func withoutSpaces(text string) string { return strings.ReplaceAll(text, " ", "") }
+
+func isBracketed(text string) bool {
+	return resourcesPattern.MatchString(text) || vectorPattern.MatchString(withoutSpaces(text))
+}
+
+// readPercent gives the fallback for a capacity in brackets, or a weight if that is allowed.
+func readPercent(src *source, key string, fallback float32, mayBeWeight bool) float32 {
+	text, set := src.Raw(key)
+	if !set || isBracketed(text) || mayBeWeight && strings.HasSuffix(text, "w") {
+		return fallback
+	}
+	percent, ok := java.ParseFloat(text, 32)
+	if !ok {
+		src.Refuse(key, "write a percentage such as 40, or resources such as [memory=8192,vcores=4]; only a capacity may be a weight, such as 2w",
+			"is %q", text)
+	}
+	return float32(percent)
+}
+
+func readBoundedPercent(src *source, key string, fallback float32) float32 {
+	percent := readPercent(src, key, fallback, true)
+	if percent < 0 || percent > 100 {
+		src.Refuse(key, "write a percentage between 0 and 100", "is %g", percent)
+	}
+	return percent
+}
+
+func readWeight(src *source, key string) (weight float32, set bool) {
+	text, _ := src.Raw(key)
+	if !strings.HasSuffix(text, "w") {
+		return 0, false
+	}
+	digits, _, _ := strings.Cut(text, "w")
+	value, ok := java.ParseFloat(digits, 32)
+	if !ok || value < 0 && value != -1 || value > 10_000 {
+		src.Refuse(key, "write a weight between 0w and 10000w", "is %q", text)
+	}
+	return max(float32(value), 0), value >= 0
+}
+
+func (s *capacityScheduler) typeNamed(name string) (int, bool) {
+	if name == "memory" {
+		return scheduler.Memory, true
+	}
+	return s.types.Index(name)
+}
+
+// pairsIn yields each NAME=VALUE of a list.
+func pairsIn(list string) func(yield func(name, value string) bool) {
+	return func(yield func(name, value string) bool) {
+		for pair := range strings.SplitSeq(java.Trim(list), ",") {
+			if sides := java.Split(pair, "="); len(sides) > 1 && !yield(java.Trim(sides[0]), sides[1]) {
+				return
+			}
+		}
+	}
+}
+
+// inMebi converts an amount of any type to Mi if it has a unit, as Hadoop does.
+func inMebi(amount int64, unit string) (int64, error) {
+	if unit == "" {
+		return amount, nil
+	}
+	return site.ConvertUnit(amount, unit, "Mi")
+}
+
+func isUnit(unit string) bool {
+	_, err := inMebi(0, unit)
+	return err == nil
+}
+
+// readResources reads "[memory=4Gi,vcores=2]". Anything else, or a list without memory, is nothing.
+func (s *capacityScheduler) readResources(src *source, key string) (amounts resource) {
+	text, _ := src.Raw(key)
+	match := resourcesPattern.FindStringSubmatch(text)
+	if match == nil {
+		if src.legacy && isBracketed(text) {
+			src.Warn(key, scheduler.Ignored, "write amounts alone, or set "+keyPrefix+"legacy-queue-mode.enabled to false",
+				"is %q, which has no effect in legacy queue mode", text)
+		}
+		return resource{}
+	}
+	for name, value := range pairsIn(match[1]) {
+		index, known := s.typeNamed(name)
+		unit := trailingUnit.FindString(value)
+		if !known || !isUnit(unit) {
+			if src.legacy {
+				src.Warn(key, scheduler.BadValue, "use the types "+strings.Join(s.types, ", ")+", and units such as Mi and Gi",
+					"has %s=%s, which Hadoop skips", name, value)
+			}
+			continue
+		}
+		amount, err := strconv.ParseInt(strings.TrimSuffix(value, unit), 10, 64)
+		if err == nil {
+			amount, err = inMebi(amount, unit)
+		}
+		if err != nil {
+			src.Refuse(key, "write a whole number and perhaps a unit, without spaces, such as 4096 or 4Gi", "has %s=%s", name, value)
+		}
+		amounts = amounts.With(index, amount)
+	}
+	if amounts.MB == 0 {
+		return resource{}
+	}
+	return amounts
+}
+
+// readVector reads "40", "2w" or "[memory=4Gi,vcores=50%]". Anything else, or a list without memory, is nil.
+func (s *capacityScheduler) readVector(src *source, key string) vector {
+	text, _ := src.Raw(key)
+	number := func(digits string) float64 {
+		value, ok := java.ParseFloat(digits, 32)
+		if !ok {
+			src.Refuse(key, "write one such as 12.5", "is %q, in which %q is not a number", text, digits)
+		}
+		return float64(float32(value))
+	}
+	if match := leadingNumber.FindStringSubmatch(withoutSpaces(text)); match != nil {
+		switch match[2] {
+		case "":
+			return s.uniform(byPercent, number(match[1]))
+		case "w":
+			return s.uniform(byWeight, number(match[1]))
+		}
+	}
+	match := vectorPattern.FindStringSubmatch(withoutSpaces(text))
+	if match == nil {
+		return nil
+	}
+	portions := s.uniform(byAmount, 0)
+	for name, value := range pairsIn(match[1]) {
+		suffix := strings.Join(strings.FieldsFunc(value, func(r rune) bool { return r == '.' || '0' <= r && r <= '9' }), "")
+		digits, wellFormed := strings.CutSuffix(value, suffix)
+		index, known := s.typeNamed(name)
+		if wellFormed && known {
+			portions[index] = portionOf(number(digits), suffix)
+		} else if !src.legacy {
+			src.Warn(key, scheduler.BadValue, "give a number to one of the types "+strings.Join(s.types, ", "),
+				"has %s=%s, which is skipped", name, value)
+		}
+	}
+	if portions[scheduler.Memory].amount == 0 {
+		return nil
+	}
+	return portions
+}
+
+func portionOf(number float64, suffix string) portion {
+	switch suffix {
+	case "%":
+		return portion{byPercent, number}
+	case "w":
+		return portion{byWeight, number}
+	}
+	if converted, err := inMebi(java.Long(number), suffix); err == nil && suffix != "" {
+		number = float64(float32(converted))
+	}
+	return portion{byAmount, number}
+}
+
+// readLargest reads the bound on a queue's containers.
+func (s *capacityScheduler) readLargest(k queueKeys, inherited resource) resource {
+	bounded := func(key string, index int, amount int64) int64 {
+		if most := s.resources.Maximum.Get(index); amount > most {
+			k.Refuse(key, "lower it, or raise the cluster's",
+				"allows %d %s, above the cluster's maximum allocation of %d", amount, s.types[index], most)
+		}
+		return amount
+	}
+	key, largest := k.key("maximum-allocation"), inherited
+	if text, _ := k.Raw(key); text != "" {
+		largest = s.parseAllocation(k.source, key, text)
+		return s.types.Each(func(index int) int64 { return bounded(key, index, largest.Get(index)) })
+	}
+	for index, setting := range []string{"maximum-allocation-mb", "maximum-allocation-vcores"} {
+		if amount := k.whole(setting, -1); amount != -1 {
+			largest = largest.With(index, bounded(k.key(setting), index, amount))
+		}
+	}
+	return largest
+}
+
+// parseAllocation reads "memory-mb=4096,vcores=2". A type that is left out gets nothing.
+func (s *capacityScheduler) parseAllocation(src *source, key, text string) (largest resource) {
+	for _, pair := range java.Split(java.Trim(text), ",") {
+		match := allocationPattern.FindStringSubmatch(java.Trim(pair))
+		if match == nil {
+			src.Refuse(key, "write a list such as memory-mb=4096,vcores=2; the only units are M and G", "is %q", text)
+			return largest
+		}
+		name, unit := match[1], strings.ToUpper(match[3])
+		if name == "gpu" || name == "fpga" {
+			name = "yarn.io/" + name
+		}
+		index, known := s.typeNamed(name)
+		amount, err := strconv.ParseInt(match[2], 10, 64)
+		switch {
+		case err != nil || index != scheduler.Memory:
+		case unit != "":
+			amount, err = inMebi(amount, unit+"i")
+		case name == "memory":
+			src.Warn(key, scheduler.BadValue, "write memory-mb", "has %s, which Hadoop takes for bytes", pair)
+			amount >>= 20
+		}
+		if !known || err != nil {
+			src.Refuse(key, "give at most 18 digits to one of the types "+strings.Join(s.types, ", "), "has %s", pair)
+			return largest
+		}
+		largest = largest.With(index, amount)
+	}
+	return largest
+}

@@ -1,0 +1,225 @@
+package capacity
+
+import (
+	"math"
+	"slices"
+
+	"yarnsim/scheduler/internal/java"
+)
+
+// readShares reads a queue's capacities under each label for which it has settings.
+func (s *capacityScheduler) readShares(q *queue, k queueKeys) {
+	for _, own := range q.shares.all {
+		// As in Hadoop, weightShare and the resources outlive a reload (QueueCapacities.clearConfigurableFields).
+		own.capacity, own.maximum, own.absolute, own.absoluteMaximum = 0, 0, 0, 0
+		own.weight, own.weighted, own.minVector, own.maxVector = 0, false, nil, nil
+	}
+	masterFraction := k.liftedIfDynamic(q, "maximum-am-resource-percent", k.masterFraction, 1)
+	// A leaf from a template takes resources only from there.
+	amounts := k
+	if q.createdByTemplate {
+		amounts = k.keysAt(q.parent.path + managedTemplate)
+	}
+	for _, of := range q.configuredLabels {
+		own, name := q.shares.at(of), s.partitions[of].name
+		own.readFractions(k, name, q.parent == nil)
+		if own.masterFraction = masterFraction; of != noLabel {
+			own.masterFraction = k.number(underLabel(name, "maximum-am-resource-percent"), masterFraction)
+		}
+		s.readConfiguredResources(q, of, amounts)
+		s.readVectors(q, of, k)
+		s.noteCapacityKind(q, of, amounts)
+	}
+	s.multiplyDown(&q.shares, q.parent)
+}
+
+func (own *share) readFractions(k queueKeys, labelName string, root bool) {
+	capacityKey, maximumKey := k.key(underLabel(labelName, "capacity")), k.key(underLabel(labelName, "maximum-capacity"))
+	capacity, maximum := float32(100), float32(100)
+	if !root {
+		capacity = readBoundedPercent(k.source, capacityKey, 0)
+	}
+	if labelName == "" {
+		if maximum = readPercent(k.source, maximumKey, 100, false); maximum == -1 {
+			maximum = 100
+		}
+	} else if !root {
+		maximum = readBoundedPercent(k.source, maximumKey, 100)
+	}
+	own.known, own.capacity, own.maximum = true, capacity/100, maximum/100
+	own.weight, own.weighted = readWeight(k.source, capacityKey)
+}
+
+func (s *capacityScheduler) readConfiguredResources(q *queue, of label, k queueKeys) {
+	name, spell := s.partitions[of].name, s.types.Format
+	leastKey, mostKey := k.key(underLabel(name, "capacity")), k.key(underLabel(name, "maximum-capacity"))
+	least, most := s.readResources(k.source, leastKey), s.readResources(k.source, mostKey)
+	exceeds := func(amount, bound resource) bool { return !bound.IsZero() && s.compare(s.cluster, amount, bound) > 0 }
+	if q.parent != nil {
+		bound := q.parent.shares.at(of).configuredMax
+		if exceeds(most, bound) {
+			k.Refuse(mostKey, "lower it, or raise the parent's",
+				"is %s, above the maximum of %s, which is %s", spell(most), q.parent.path, spell(bound))
+		}
+		if most.IsZero() && !least.IsZero() {
+			most = bound
+		}
+	}
+	if exceeds(least, most) {
+		k.Refuse(leastKey, "lower it, or raise the maximum", "is %s, above the queue's maximum of %s", spell(least), spell(most))
+	}
+	own := q.shares.at(of)
+	own.configuredMin, own.configuredMax = least, most
+}
+
+func (s *capacityScheduler) readVectors(q *queue, of label, k queueKeys) {
+	own, name := q.shares.at(of), s.partitions[of].name
+	if q.parent == nil {
+		own.minVector, own.maxVector = s.uniform(byPercent, 100), s.uniform(byPercent, 100)
+		return
+	}
+	maximumKey := k.key(underLabel(name, "maximum-capacity"))
+	own.minVector, own.maxVector = s.readVector(k.source, k.key(underLabel(name, "capacity"))), s.readVector(k.source, maximumKey)
+	if q.dynamic && own.minVector == nil {
+		// This also overrules a template's maximum (AbstractCSQueue.overrideCapacityVectorsForSpecialQueues).
+		own.minVector, own.maxVector = s.uniform(byWeight, 1), s.uniform(byPercent, 100)
+	}
+	if !k.legacy && own.minVector != nil && own.maxVector.has(byWeight) {
+		k.Refuse(maximumKey, "write a percentage or an amount", "has a weight")
+	}
+	if v := own.minVector; v.has(byWeight) && !slices.ContainsFunc(v, func(p portion) bool { return p != v[0] }) {
+		own.weight, own.weighted = float32(v[0].amount), true
+	}
+}
+
+// noteCapacityKind goes by the capacity without a label, with which the others must agree.
+func (s *capacityScheduler) noteCapacityKind(q *queue, of label, k queueKeys) {
+	key, v := k.key(underLabel(s.partitions[of].name, "capacity")), q.shares.at(of).minVector
+	inResources := v != nil && !v.has(byPercent) && !v.has(byWeight)
+	if k.legacy {
+		text, _ := k.Raw(key)
+		inResources = resourcesPattern.MatchString(text)
+	}
+	switch {
+	case of == noLabel:
+		q.inResources = inResources
+	case !k.legacy || q.parent == nil:
+	case inResources != q.inResources:
+		if !k.Has(key) {
+			key = k.key("capacity")
+		}
+		k.Refuse(key, "state the capacity in resources under every label that has settings, or under none",
+			"does not suit the other capacities of %s", q.path)
+	case inResources && !slices.Contains(q.parent.configuredLabels, of):
+		k.Refuse(key, "give the parent one", "is set, but %s has no capacity under that label", q.parent.path)
+	}
+}
+
+// capacityKinds is a set of the ways in which siblings state their capacity.
+type capacityKinds struct{ percent, weight, resources bool }
+
+func (kinds capacityKinds) mixed() bool {
+	return kinds.percent && (kinds.weight || kinds.resources) || kinds.weight && kinds.resources
+}
+
+func (kinds capacityKinds) areResources() bool { return kinds.resources && !kinds.weight }
+func (kinds capacityKinds) arePercent() bool   { return !kinds.resources && !kinds.weight }
+
+// kindsAmong counts no queues as weights. It overlooks percentages that come before resources, as Hadoop does
+// (AbstractParentQueue.getCapacityConfigurationTypeForQueues).
+func kindsAmong(queues []*queue, under []label) capacityKinds {
+	kinds := capacityKinds{weight: len(queues) == 0}
+	for _, q := range queues {
+		for _, of := range under {
+			own := q.shares.at(of)
+			inResources := !own.configuredMin.IsZero()
+			kinds.percent = (kinds.percent || own.capacity > 0) && !inResources
+			kinds.weight, kinds.resources = kinds.weight || own.weighted, kinds.resources || inResources
+		}
+	}
+	return kinds
+}
+
+// knownLabels is in the order of Hadoop's hash table.
+func (s *capacityScheduler) knownLabels(q *queue) []label {
+	var names []string
+	for of := range label(len(s.partitions)) {
+		if q.knows(of) {
+			names = append(names, s.partitions[of].name)
+		}
+	}
+	known := make([]label, len(names))
+	for i, name := range java.HashOrder(names) {
+		known[i] = s.labelOf(name)
+	}
+	return known
+}
+
+// checkChildren holds the capacities of a parent's children against its own. Only legacy queue mode has such rules.
+func (s *capacityScheduler) checkChildren(parent *queue, children []*queue) {
+	src := s.source
+	if !src.legacy {
+		return
+	}
+	k, under := src.keysOf(parent), s.knownLabels(parent)
+	key := k.key("queues")
+	if !k.Has(key) {
+		key = k.key("capacity")
+	}
+	theirs, own := kindsAmong(children, under), kindsAmong([]*queue{parent}, under)
+	switch {
+	case theirs.mixed():
+		src.Refuse(key, "use one kind, or set "+keyPrefix+"legacy-queue-mode.enabled to false",
+			"lists queues whose capacities mix percentages, weights or resources")
+	case parent.parent != nil && own.mixed():
+		src.Refuse(k.key("capacity"), "use one kind", "is of another kind than the capacity of %s under a label", parent.path)
+	case parent.parent != nil && theirs.areResources() != own.areResources():
+		src.Refuse(key, "use resources for the parent and all its children, or for none",
+			"does not suit: only one of %s and its children has capacities in resources", parent.path)
+	}
+	for _, of := range under {
+		if theirs.areResources() || own.areResources() {
+			s.checkResourceSum(key, parent, children, of)
+		}
+		if theirs.arePercent() {
+			s.checkPercentSum(key, parent, children, of, own.arePercent() && !parent.allowsZeroSum)
+		}
+	}
+}
+
+func (s *capacityScheduler) forLabel(of label) string {
+	if of == noLabel {
+		return ""
+	}
+	return " for label " + s.partitions[of].name
+}
+
+func (s *capacityScheduler) checkResourceSum(key string, parent *queue, children []*queue, of label) {
+	own, sum := parent.shares.at(of).configuredMin, configuredSum(children, of)
+	if !own.IsZero() && s.compare(s.totalOf(of), own, sum) < 0 {
+		s.source.Refuse(key, "lower them, or raise the parent's",
+			"lists queues whose capacities%s add up to %s, above the %s of %s", s.forLabel(of), s.types.Format(sum), s.types.Format(own), parent.path)
+	}
+}
+
+func (s *capacityScheduler) checkPercentSum(key string, parent *queue, children []*queue, of label, mustMatchParent bool) {
+	const precision = float32(0.0005)
+	isZero := func(f float32) bool { return !(float32(math.Abs(float64(f))) > precision) }
+	var sum float32
+	for _, child := range children {
+		sum += child.shares.at(of).capacity
+	}
+	const fault = "lists queues whose capacities%s add up to %.6g"
+	switch own, percent := parent.shares.at(of).capacity, 100*sum; {
+	case isZero(1 - sum):
+		if mustMatchParent && own == 0 {
+			s.source.tolerate(key, "they are guaranteed nothing", "give the parent a capacity, or set its allow-zero-capacity-sum",
+				fault+", but %s has none", s.forLabel(of), percent, parent.path)
+		}
+	case !isZero(sum):
+		s.source.Refuse(key, "make them add up to 100", fault, s.forLabel(of), percent)
+	case mustMatchParent && !isZero(own):
+		s.source.tolerate(key, "they are guaranteed nothing", "make them add up to 100, or set the parent's allow-zero-capacity-sum",
+			fault, s.forLabel(of), percent)
+	}
+}

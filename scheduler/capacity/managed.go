@@ -1,0 +1,172 @@
+package capacity
+
+import (
+	"fmt"
+	"slices"
+)
+
+const (
+	managedSettings = "auto-create-child-queue."
+	managedTemplate = ".leaf-queue-template"
+	managedPolicy   = "org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.queuemanagement.GuaranteedOrZeroCapacityOverTimePolicy"
+)
+
+// management belongs to a parent that makes its leaves from one template. Each leaf is entitled either to the template's
+// capacity or to none.
+type management struct {
+	template byLabel[share]
+	labels   []label
+	// refusesExcess rejects an app for whose leaf no capacity is left.
+	refusesExcess bool
+	entitled      byLabel[entitled]
+}
+
+// entitled is the leaves that have the template's capacity under one label, and the fraction of its nodes that they take.
+type entitled struct {
+	leaves   map[*queue]bool
+	absolute float32
+}
+
+func (q *queue) templateAbsolute(of label) float32 { return q.parent.managed.template.at(of).absolute }
+
+func (s *capacityScheduler) startManaging(parent *queue) {
+	parent.managed = &management{refusesExcess: s.refusesExcess(parent)}
+	s.readTemplate(parent)
+	s.checkManagement(parent)
+}
+
+func (s *capacityScheduler) refusesExcess(parent *queue) bool {
+	return s.source.keysAt(parent.path).flag(managedSettings+"fail-on-exceeding-parent-capacity", false)
+}
+
+func (s *capacityScheduler) readTemplate(parent *queue) {
+	m, k := parent.managed, s.source.keysAt(parent.path+managedTemplate)
+	m.template, m.labels = byLabel[share]{}, s.withNoLabel(k.labelsOf[parent.path+managedTemplate])
+	for _, of := range m.labels {
+		own, name := m.template.at(of), s.partitions[of].name
+		own.readFractions(k, name, false)
+		k.number(underLabel(name, "maximum-am-resource-percent"), 0)
+		capacityKey, maximumKey := k.key(underLabel(name, "capacity")), k.key(underLabel(name, "maximum-capacity"))
+		if own.configuredMin = s.readResources(k.source, capacityKey); parent.inResources {
+			own.configuredMax = s.readResources(k.source, maximumKey)
+		} else if !own.configuredMin.IsZero() {
+			k.Refuse(capacityKey, "write a percentage", "is in resources, but the capacity of %s is not", parent.path)
+		}
+	}
+	s.deriveTemplate(parent)
+}
+
+// deriveTemplate makes fractions of a template in resources.
+func (s *capacityScheduler) deriveTemplate(parent *queue) {
+	if !parent.inResources {
+		return
+	}
+	for _, of := range parent.managed.labels {
+		own, above := parent.managed.template.at(of), parent.shares.at(of)
+		most := above.configuredMax
+		if !own.configuredMax.IsZero() {
+			most = s.lesser(s.cluster, own.configuredMax, most)
+		}
+		own.capacity, own.maximum = s.divide(s.cluster, own.configuredMin, above.configuredMin), s.divide(s.cluster, most, above.configuredMax)
+		own.absolute, own.absoluteMaximum = float32(own.capacity*above.absolute), float32(own.maximum*above.absoluteMaximum)
+	}
+}
+
+func (s *capacityScheduler) checkManagement(parent *queue) {
+	k := s.source.keysAt(parent.path)
+	if class, set := k.text(managedSettings + "management-policy"); set && class != managedPolicy {
+		k.Refuse(k.key(managedSettings+"management-policy"), "write "+managedPolicy+", or take it out",
+			"is %q, which is not Hadoop's policy", class)
+	}
+	k.Has(k.own + managedSettings + "max-queues")
+	for _, of := range parent.managed.labels {
+		if !parent.mayUse(of) || parent.anyLabel && !parent.knows(of) {
+			key := k.under(keyPrefix + parent.path + managedTemplate + "." + underLabel(s.partitions[of].name, ""))[0]
+			k.Refuse(key, "give the parent access and a capacity under that label",
+				"is for a label that %s has no share of", parent.path)
+		}
+	}
+}
+
+// reconfigureManaged takes every leaf's capacity away, and hands it out anew.
+func (s *capacityScheduler) reconfigureManaged(parent *queue) {
+	m, src := parent.managed, s.source
+	var sum float32
+	for _, leaf := range parent.children {
+		sum += leaf.shares.unlabelled.capacity
+	}
+	// Hadoop compares fractions of two different wholes here (ManagedParentQueue.reinitialize).
+	if m.refusesExcess = s.refusesExcess(parent); m.refusesExcess && parent.shares.unlabelled.capacity < sum {
+		src.Refuse(keyPrefix+parent.path+"."+managedSettings+"fail-on-exceeding-parent-capacity", "set it to false, or restart instead",
+			"is true, and the leaves' capacities add up to %.6g, above the %.6g of %s", 100*sum, 100*parent.shares.unlabelled.capacity, parent.path)
+		return
+	}
+	s.readTemplate(parent)
+	s.configure(parent)
+	for _, leaf := range parent.children {
+		if s.reconfigure(leaf, leaf); leaf.createdByTemplate {
+			s.emptyShares(leaf)
+		} else {
+			src.Refuse(keyPrefix+parent.path+".queues", "take them out, and restart",
+				"lists queues beside those from a template, which Hadoop cannot reload")
+		}
+	}
+	if s.checkManagement(parent); src.Err() != nil {
+		return
+	}
+	m.entitled = byLabel[entitled]{}
+	if !s.shareOut(parent) {
+		src.Refuse(keyPrefix+parent.path+managedTemplate+".capacity", "lower it", "exceeds the capacity of %s", parent.path)
+	}
+}
+
+// emptyShares leaves a leaf no guarantee. Hadoop gives each label's maximum to the default partition, so the last one
+// stays (AbstractCSQueue.internalSetMaximumCapacity).
+func (s *capacityScheduler) emptyShares(leaf *queue) {
+	parent, unlabelled := leaf.parent, &leaf.shares.unlabelled
+	for _, of := range s.knownLabels(parent) {
+		own, maximum := leaf.shares.at(of), parent.managed.template.at(of).maximum
+		if maximum < 0 || maximum > 1 {
+			s.source.Refuse(keyPrefix+parent.path+managedTemplate+".maximum-capacity", "write a percentage between 0 and 100",
+				"is %g", 100*maximum)
+		}
+		own.known, own.capacity, own.absolute = true, 0, float32(parent.shares.at(of).absolute*0)
+		unlabelled.maximum, unlabelled.absoluteMaximum = maximum, float32(parent.shares.unlabelled.absoluteMaximum*maximum)
+		unlabelled.maxVector = s.uniform(byPercent, float64(float32(maximum*100)))
+		if slices.Contains(leaf.configuredLabels, of) {
+			own.minVector, own.maxVector = s.uniform(byPercent, 0), s.uniform(byPercent, float64(float32(own.maximum*100)))
+		}
+	}
+	s.refreshGauges(leaf)
+}
+
+func (s *capacityScheduler) createManaged(parent *queue, name string) (*queue, error) {
+	m, leaf := parent.managed, s.newQueue(parent, name, true)
+	if old := s.directory.byPath[leaf.path]; old != nil && old.leaf {
+		return old, nil
+	}
+	leaf.createdByTemplate = true
+	s.configure(leaf)
+	s.emptyShares(leaf)
+	if err := s.checkRoomForChild(parent, managedSettings); err != nil {
+		return nil, err
+	}
+	var taken float32
+	for _, sibling := range parent.children {
+		taken += sibling.shares.unlabelled.absolute
+	}
+	if m.refusesExcess && m.template.unlabelled.absolute+taken > parent.shares.unlabelled.absolute {
+		return nil, fmt.Errorf("%s has no capacity left, and has %sfail-on-exceeding-parent-capacity", parent.path, managedSettings)
+	}
+	s.multiplyDown(&m.template, parent)
+	s.adopt(leaf)
+	s.deriveTemplate(parent)
+	for _, of := range m.labels {
+		fits := parent.shares.at(of).absolute-m.entitled.at(of).absolute+entitlementSlack >= m.template.at(of).absolute
+		if s.setEntitlement(entitlement{leaf, of, fits}); fits {
+			m.note(leaf, of, true)
+		}
+	}
+	s.resizeFrom(parent)
+	return leaf, nil
+}

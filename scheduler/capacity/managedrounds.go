@@ -1,0 +1,155 @@
+package capacity
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"yarnsim/scheduler/internal/java"
+)
+
+// entitlementSlack forgives rounding when fractions of the cluster are summed.
+const entitlementSlack = float32(0.001)
+
+// entitlement gives a leaf the template's capacity under a label, or takes it away.
+type entitlement struct {
+	leaf    *queue
+	of      label
+	granted bool
+}
+
+// manage is one round of QueueManagementDynamicEditPolicy.
+func (s *capacityScheduler) manage() {
+	if !s.monitors.manages {
+		return
+	}
+	for q := range s.root.subtree {
+		if q.isManagedInRounds() {
+			s.shareOut(q)
+		}
+	}
+}
+
+func (q *queue) isManagedInRounds() bool { return q.managed != nil && !q.managed.refusesExcess }
+
+// isSettled reports whether a round would leave a parent's template and leaves as they are.
+func (s *capacityScheduler) isSettled(parent *queue) bool {
+	var next byLabel[share]
+	for of, own := range parent.managed.template.all {
+		*next.at(of) = *own
+	}
+	s.multiplyDown(&next, parent)
+	for of, own := range parent.managed.template.all {
+		if cmp.Compare(own.absolute, next.at(of).absolute) != 0 {
+			return false
+		}
+	}
+	return len(plannedEntitlements(parent)) == 0
+}
+
+// shareOut moves capacity from empty leaves to those with apps. It fails if the template exceeds the parent.
+func (s *capacityScheduler) shareOut(parent *queue) bool {
+	m := parent.managed
+	s.multiplyDown(&m.template, parent)
+	changes := plannedEntitlements(parent)
+	if slices.ContainsFunc(changes, func(e entitlement) bool { return e.granted && m.template.at(e.of).capacity > 1 }) {
+		return false
+	}
+	slices.SortStableFunc(changes, func(a, b entitlement) int { return java.CompareText(a.leaf.path, b.leaf.path) })
+	for _, change := range changes {
+		s.setEntitlement(change)
+		granted := change.leaf.shares.at(change.of).capacity > 0
+		if granted == m.entitled.at(change.of).leaves[change.leaf] {
+			continue
+		}
+		if m.note(change.leaf, change.of, granted); !granted {
+			// Whichever the label (GuaranteedOrZeroCapacityOverTimePolicy.commitQueueManagementChanges).
+			change.leaf.shares.unlabelled.configuredMin = resource{}
+		}
+	}
+	return true
+}
+
+func plannedEntitlements(parent *queue) (changes []entitlement) {
+	m := parent.managed
+	for _, of := range m.labels {
+		now, each := m.entitled.at(of), m.template.at(of).absolute
+		var freed float32
+		var wanting []*queue
+		for _, leaf := range parent.children {
+			switch has := now.leaves[leaf]; {
+			case has && leaf.appCount() == 0:
+				changes, freed = append(changes, entitlement{leaf, of, false}), freed+each
+			case !has && leaf.createdByTemplate && len(leaf.active.apps)+len(leaf.inactive.apps) > 0:
+				wanting = append(wanting, leaf)
+			}
+		}
+		free := parent.shares.at(of).absolute - now.absolute + freed + entitlementSlack
+		if !(each > 0 && free >= each) {
+			continue
+		}
+		slices.SortStableFunc(wanting, func(a, b *queue) int { return cmp.Compare(a.firstSubmissionMs(), b.firstSubmissionMs()) })
+		for _, leaf := range wanting[:min(int64(len(wanting)), java.Int(float64(free/each)))] {
+			changes = append(changes, entitlement{leaf, of, true})
+		}
+	}
+	return changes
+}
+
+func (q *queue) firstSubmissionMs() int64 {
+	first := int64(math.MaxInt64)
+	for _, a := range slices.Concat(q.active.apps, q.inactive.apps) {
+		first = min(first, a.submittedMs)
+	}
+	return first
+}
+
+func (m *management) note(leaf *queue, of label, granted bool) {
+	now, each := m.entitled.at(of), m.template.at(of).absolute
+	if now.leaves == nil {
+		now.leaves = map[*queue]bool{}
+	}
+	if now.leaves[leaf] = granted; granted {
+		now.absolute += each
+	} else {
+		now.absolute -= each
+	}
+}
+
+// setEntitlement refreshes no gauge or limit. Until the cluster next changes, a leaf that loses its capacity even has
+// a maximum of nothing (AutoCreatedLeafQueue.mergeCapacities).
+func (s *capacityScheduler) setEntitlement(e entitlement) {
+	leaf, parent := e.leaf, e.leaf.parent
+	own, template, total := leaf.shares.at(e.of), parent.managed.template.at(e.of), s.totalOf(e.of)
+	s.hearIdleMasters(leaf)
+	s.takeTemplateVectors(leaf)
+	own.known, own.maximum = true, template.maximum
+	if e.granted {
+		own.capacity, own.absolute, own.absoluteMaximum = template.capacity, template.absolute, template.absoluteMaximum
+	} else {
+		own.capacity, own.absolute, own.absoluteMaximum, own.configuredMin = 0, 0, 0, resource{}
+	}
+	own.effectiveMin, own.effectiveMax = s.times(total, float64(own.absolute)), s.times(total, float64(own.absoluteMaximum))
+	if leaf.inResources && own.absolute > 0 {
+		own.effectiveMin = template.configuredMin
+	}
+	parent.loads.at(e.of).orderStale = true
+	leaf.line.Touch()
+	s.stir()
+}
+
+// takeTemplateVectors is the same whether the leaf gains or loses (ManagedParentQueue.setLeafQueuesCapacityVector).
+func (s *capacityScheduler) takeTemplateVectors(leaf *queue) {
+	k := s.source.keysAt(leaf.parent.path + managedTemplate)
+	read := func(setting string, percent float64) vector {
+		if key := k.key(setting); k.Has(key) {
+			return s.readVector(k.source, key)
+		}
+		return s.uniform(byPercent, percent)
+	}
+	for _, of := range leaf.parent.configuredLabels {
+		if own, name := leaf.shares.at(of), s.partitions[of].name; slices.Contains(leaf.configuredLabels, of) {
+			own.minVector, own.maxVector = read(underLabel(name, "capacity"), 0), read(underLabel(name, "maximum-capacity"), 100)
+		}
+	}
+}

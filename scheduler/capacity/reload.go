@@ -1,0 +1,178 @@
+package capacity
+
+import (
+	"slices"
+
+	"yarnsim/scheduler"
+)
+
+// Reload changes the live queues one by one. If it meets a fault, it loads the old configuration over what it has done,
+// as Hadoop does. That can fail in turn, such as when a new queue now runs, and then the queues stay as they are.
+func (s *capacityScheduler) Reload(config scheduler.Config) error {
+	src, err := s.open(config)
+	if err != nil {
+		return err
+	}
+	bounds := readContainerBounds(src.Reader)
+	if src.Err() != nil {
+		return src.Err()
+	}
+	defer func() { s.source.forgetFault() }()
+	oldConfig, oldMaximum := s.source.config, s.resources.Maximum
+	if slices.Equal(bounds.Types, s.types) {
+		s.resources.Maximum = bounds.Maximum
+	}
+	if err := s.load(src); err != nil {
+		newMaximum := s.resources.Maximum
+		if s.resources.Maximum = oldMaximum; s.load(newSource(oldConfig)) != nil {
+			s.resources.Maximum = newMaximum
+			s.rereadAppLimits()
+		}
+		return err
+	}
+	if err := s.readRest(src); err != nil {
+		return err
+	}
+	s.admitHeldAfterReload()
+	return nil
+}
+
+func (s *capacityScheduler) load(src *source) error {
+	s.source = src
+	planned := newDirectory()
+	root := s.build(nil, "root", planned)
+	for _, old := range s.directory.sorted() {
+		s.checkChange(old, planned.byPath[old.path])
+	}
+	if src.Err() != nil {
+		return src.Err()
+	}
+	s.relist(planned)
+	s.reconfigure(s.root, root)
+	if s.treeChanged(); src.Err() != nil {
+		return src.Err()
+	}
+	s.resizeQueues()
+	return s.readAdmission(src.Reader)
+}
+
+// rereadAppLimits follows a failed rollback. Hadoop looks this limit up at each use, and now has the old file to look in.
+func (s *capacityScheduler) rereadAppLimits() {
+	for _, q := range s.directory.sorted() {
+		q.statedMaxApps = s.keysInForce(q).whole("maximum-applications", -1)
+	}
+}
+
+// keysInForce is for settings that are read at each use. Templates count only if the queue has seen this configuration.
+func (s *capacityScheduler) keysInForce(q *queue) queueKeys {
+	if q.readFrom != s.source {
+		return s.source.keysAt(q.path)
+	}
+	return s.source.keysOf(q)
+}
+
+// checkChange refuses what a reload may not make of a queue. Planned is nil if it is no longer listed.
+func (s *capacityScheduler) checkChange(old, planned *queue) {
+	if old.createdByTemplate || old.parent == nil && old.managed == nil && planned != nil && planned.managed == nil {
+		return
+	}
+	k := s.source.keysAt(old.path)
+	switch {
+	case k.Err() != nil:
+	case planned == nil:
+		if state, _ := k.text("state"); old.state != stopped && state != "STOPPED" && !old.dynamic {
+			k.Refuse(keyPrefix+old.parent.path+".queues", "set its state to STOPPED first",
+				"no longer lists %s, which is %v", old.name, old.state)
+		}
+	case !old.leaf && (old.managed == nil) != (planned.managed == nil):
+		k.Refuse(k.key(managedSettings+"enabled"), "restart instead", "has changed, which a reload cannot do")
+	case old.leaf && !planned.leaf && old.state != stopped && planned.state != stopped:
+		k.Refuse(k.key("queues"), "set its state to STOPPED first", "would make a parent of %s, which is %v", old.path, old.state)
+	}
+}
+
+// relist enters the queues that are new, and strikes out those that go.
+func (s *capacityScheduler) relist(planned directory) {
+	for _, q := range planned.sorted() {
+		if s.directory.byPath[q.path] == nil {
+			s.directory.add(q)
+		}
+	}
+	for _, q := range s.directory.sorted() {
+		stays := planned.byPath[q.path] != nil
+		switch {
+		case q.dynamic:
+			listed := s.directory.byPath[q.parent.path]
+			stays = planned.byPath[q.parent.path] != nil || listed != nil && listed.dynamic
+		case q.createdByTemplate:
+			stays = stays || s.source.keysAt(q.parent.path).flag(managedSettings+"enabled", false)
+		}
+		if !stays {
+			s.directory.remove(q)
+		}
+	}
+}
+
+// reconfigure brings a live queue in line with its planned twin, which is itself if an app created it.
+func (s *capacityScheduler) reconfigure(q, planned *queue) {
+	if q.managed != nil {
+		s.reconfigureManaged(q)
+		return
+	}
+	q.dynamic = q.dynamic && planned == q
+	if q.leaf && !q.largest.FitsIn(planned.largest) {
+		s.source.Refuse(s.largestKey(planned), "restart instead",
+			"lowers the largest container of %s from %s to %s",
+			q.path, s.types.Format(q.largest), s.types.Format(planned.largest))
+		return
+	}
+	if s.configure(q); !q.leaf && s.source.Err() == nil {
+		s.reconfigureChildren(q, planned)
+	}
+}
+
+// largestKey names a setting that bounds a queue's containers.
+func (s *capacityScheduler) largestKey(q *queue) string {
+	for _, setting := range []string{"maximum-allocation", "maximum-allocation-mb", "maximum-allocation-vcores"} {
+		if from := s.originOf(q, setting); from.set {
+			return from.key
+		}
+	}
+	return "yarn.scheduler.maximum-allocation-mb"
+}
+
+// reconfigureChildren keeps the order of those that stay, and puts new ones last.
+func (s *capacityScheduler) reconfigureChildren(q, planned *queue) {
+	listed := map[string]bool{}
+	for _, child := range planned.children {
+		listed[child.path] = true
+	}
+	var children []*queue
+	placeOf := map[string]int{}
+	for _, child := range q.children {
+		if !listed[child.path] && child.dynamic && s.source.Err() == nil {
+			s.reconfigure(child, child)
+		}
+		if place, twice := placeOf[child.path]; twice {
+			children[place] = child
+		} else if listed[child.path] || child.dynamic {
+			placeOf[child.path], children = len(children), append(children, child)
+		}
+	}
+	for _, twin := range planned.children {
+		switch place, exists := placeOf[twin.path]; {
+		case s.source.Err() != nil:
+			return
+		case !exists:
+			twin.parent, placeOf[twin.path], children = q, len(children), append(children, twin)
+		case children[place].leaf != twin.leaf:
+			twin.parent, children[place] = q, twin
+			s.directory.add(twin)
+		default:
+			s.reconfigure(children[place], twin)
+		}
+	}
+	if s.checkChildren(q, children); s.source.Err() == nil {
+		q.children = children
+	}
+}

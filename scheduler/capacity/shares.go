@@ -1,0 +1,165 @@
+package capacity
+
+import (
+	"math"
+
+	"yarnsim/scheduler/internal/java"
+)
+
+// share is a queue's figures under one label. Fractions are of the parent, or of the label's nodes if absolute.
+type share struct {
+	// known is set once the queue has had settings or work under the label.
+	known                                        bool
+	capacity, absolute, maximum, absoluteMaximum float32
+	// weightShare is the weight over that of all siblings.
+	weighted            bool
+	weight, weightShare float32
+	masterFraction      float32
+
+	configuredMin, configuredMax, effectiveMin, effectiveMax resource
+	// shortOf is what a parent's children are configured to get, if that is more than it has.
+	shortOf resource
+	// The vectors count outside legacy queue mode.
+	minVector, maxVector vector
+}
+
+// knows is Hadoop's getExistingNodeLabels.
+func (q *queue) knows(of label) bool {
+	own, l := q.shares.at(of), q.loads.at(of)
+	own.known = own.known || !l.used.IsZero() || !l.pending.IsZero()
+	return own.known
+}
+
+// resizeQueues works out every queue's shares of the cluster as it now is.
+func (s *capacityScheduler) resizeQueues() { s.resizeFrom(s.root) }
+
+// resizeFrom does so for a parent whose children have changed.
+func (s *capacityScheduler) resizeFrom(q *queue) {
+	switch {
+	case s.source.legacy:
+		s.resizeByFractions(q, s.cluster)
+	case q.parent == nil:
+		s.resizeRootByVectors()
+		s.resizeByVectors(q, s.cluster)
+	default:
+		s.resizeByVectors(q.parent, s.cluster)
+	}
+}
+
+// multiplyDown makes absolute fractions of relative ones. In legacy mode a zero leaves the old value standing.
+func (s *capacityScheduler) multiplyDown(shares *byLabel[share], parent *queue) {
+	whole := share{absolute: 1, absoluteMaximum: 1}
+	for of, own := range shares.all {
+		if !own.known {
+			continue
+		}
+		above := &whole
+		if parent != nil {
+			above = parent.shares.at(of)
+		}
+		if !s.source.legacy {
+			own.absolute = float32(own.capacity * above.absolute)
+		} else if fraction := max(own.capacity, own.weightShare); fraction > 0 {
+			own.absolute = float32(fraction * above.absolute)
+		}
+		if own.maximum > 0 {
+			own.absoluteMaximum = float32(own.maximum * above.absoluteMaximum)
+		}
+	}
+}
+
+// resizeByFractions is legacy queue mode. Limit is the most that its parent lets q hold.
+func (s *capacityScheduler) resizeByFractions(q *queue, limit resource) {
+	s.multiplyDown(&q.shares, q.parent)
+	for _, of := range q.configuredLabels {
+		s.sizeByFractions(q, of)
+	}
+	if q.leaf {
+		s.limitApps(q, true)
+		s.refreshLeaf(q, limit)
+		return
+	}
+	for of := range label(len(s.partitions)) {
+		if q.knows(of) {
+			shareWeights(q.children, of)
+		}
+	}
+	for _, child := range q.children {
+		s.resizeByFractions(child, s.limitOfChild(q, child, limit))
+	}
+	s.refreshGauges(q)
+}
+
+func shareWeights(siblings []*queue, of label) {
+	var sum float32
+	for _, q := range siblings {
+		own := q.shares.at(of)
+		if q.dynamic && !own.weighted {
+			own.known, own.weighted, own.weight = true, true, 1
+		}
+		sum += own.weight
+	}
+	if sum <= 1e-6 {
+		return
+	}
+	for _, q := range siblings {
+		own := q.shares.at(of)
+		own.weightShare = own.weight / sum
+	}
+}
+
+func (s *capacityScheduler) sizeByFractions(q *queue, of label) {
+	own, total := q.shares.at(of), s.totalOf(of)
+	switch {
+	case q.parent == nil:
+		own.effectiveMin, own.effectiveMax = total, total
+	case q.inResources:
+		s.sizeByResources(own, q.parent.shares.at(of), total)
+	default:
+		own.effectiveMin, own.effectiveMax = s.times(total, float64(own.absolute)), s.times(total, float64(own.absoluteMaximum))
+	}
+	if q.leaf {
+		return
+	}
+	own.shortOf = configuredSum(q.children, of)
+	if q.parent == nil && total.IsZero() || s.compare(s.cluster, own.effectiveMin, own.shortOf) >= 0 {
+		own.shortOf = resource{}
+	}
+}
+
+func configuredSum(queues []*queue, of label) (sum resource) {
+	for _, q := range queues {
+		sum = sum.Add(q.shares.at(of).configuredMin)
+	}
+	return sum
+}
+
+// sizeByResources scales siblings alike where their parent falls short. That scales a plentiful type up.
+func (s *capacityScheduler) sizeByResources(own, above *share, total resource) {
+	own.effectiveMin = s.types.Each(func(index int) int64 {
+		amount, wanted := own.configuredMin.Get(index), above.shortOf.Get(index)
+		if wanted == 0 {
+			return amount
+		}
+		ratio := float32(above.effectiveMin.Get(index)) / float32(wanted)
+		return java.Long(float64(float32(float32(amount) * ratio)))
+	})
+	if own.effectiveMax = above.configuredMax; own.effectiveMax.IsZero() {
+		own.effectiveMax = above.effectiveMax
+	}
+	if !own.configuredMax.IsZero() {
+		own.effectiveMax = s.lesser(total, own.configuredMax, own.effectiveMax)
+	}
+	s.deriveFractions(own, above, s.cluster)
+	own.absolute, own.absoluteMaximum = float32(own.capacity*above.absolute), float32(own.maximum*above.absoluteMaximum)
+}
+
+func (s *capacityScheduler) deriveFractions(own, above *share, whole resource) {
+	fractionOf := func(part, all resource) float32 {
+		if f := s.divide(whole, part, all); !math.IsInf(float64(f), 0) {
+			return f
+		}
+		return 0
+	}
+	own.capacity, own.maximum = fractionOf(own.effectiveMin, above.effectiveMin), fractionOf(own.effectiveMax, above.effectiveMax)
+}

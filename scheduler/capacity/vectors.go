@@ -1,0 +1,169 @@
+package capacity
+
+import (
+	"math"
+	"slices"
+
+	"yarnsim/scheduler"
+	"yarnsim/scheduler/internal/java"
+)
+
+// measure is how a capacity is stated. Siblings are served in this order, each measure from what the earlier ones left.
+type measure uint8
+
+const (
+	byAmount measure = iota
+	byPercent
+	byWeight
+	measures
+)
+
+type portion struct {
+	measure measure
+	amount  float64
+}
+
+// vector is a capacity with a portion for each resource type. It is nil if none is stated.
+type vector []portion
+
+func (s *capacityScheduler) uniform(m measure, amount float64) vector {
+	return slices.Repeat(vector{{m, amount}}, len(s.types))
+}
+
+func (v vector) has(m measure) bool {
+	return slices.ContainsFunc(v, func(p portion) bool { return p.measure == m })
+}
+
+func (s *capacityScheduler) resizeRootByVectors() {
+	for _, of := range s.root.configuredLabels {
+		own := s.root.shares.at(of)
+		own.effectiveMin, own.effectiveMax, own.absolute = s.totalOf(of), s.totalOf(of), 1
+	}
+	s.refreshGauges(s.root)
+}
+
+// resizeByVectors works out the shares of everything below a parent, outside legacy queue mode.
+func (s *capacityScheduler) resizeByVectors(parent *queue, limit resource) {
+	for _, of := range parent.configuredLabels {
+		for index := range s.types {
+			s.divideType(parent, of, index)
+		}
+	}
+	for _, child := range parent.children {
+		s.followVectors(child)
+		childLimit := s.limitOfChild(parent, child, limit)
+		if child.leaf {
+			s.limitApps(child, !s.cluster.IsZero())
+			s.refreshLeaf(child, childLimit)
+		} else {
+			s.refreshGauges(child)
+			s.resizeByVectors(child, childLimit)
+		}
+	}
+}
+
+// followVectors works out a queue's fractions from its resources. If a reload turned legacy mode off, Hadoop does that
+// only for capacities with an amount (CapacitySchedulerQueueCapacityHandler keeps the mode that it started in).
+func (s *capacityScheduler) followVectors(q *queue) {
+	for _, of := range q.configuredLabels {
+		if own := q.shares.at(of); !s.startedLegacy || own.minVector.has(byAmount) {
+			s.deriveFractions(own, q.parent.shares.at(of), s.totalOf(of))
+		}
+	}
+	s.multiplyDown(&q.shares, q.parent)
+}
+
+// division shares one resource type under one label among a parent's children. Its arithmetic takes Hadoop's detours,
+// since a last bit decides how an amount is rounded. On an empty cluster they give NaN, which ends as 0.
+type division struct {
+	// total is of the label's nodes; guaranteed and most are the parent's.
+	total, guaranteed, most float64
+	// forMeasure is what the earlier measures left.
+	forMeasure float64
+	weights    float64
+	// amountScale is below 1 if the amounts add up to more than the parent has.
+	amountScale float64
+}
+
+func (s *capacityScheduler) divideType(parent *queue, of label, index int) {
+	d := newDivision(parent, of, index, s.totalOf(of))
+	left := d.guaranteed
+	for m := range measures {
+		var given float64
+		for _, child := range parent.children {
+			own := child.shares.at(of)
+			if own.minVector == nil || own.minVector[index].measure != m {
+				continue
+			}
+			least, most := d.guarantee(own.minVector[index]), d.ceiling(own.maxVector, index)
+			if index != scheduler.Memory && own.effectiveMin.MB == 0 {
+				least = 0
+			}
+			if most < least {
+				least = most
+			}
+			if least > left {
+				if least = left; parent.managed != nil {
+					least = 0
+				}
+			}
+			own.effectiveMin, own.effectiveMax = own.effectiveMin.With(index, java.Long(least)), own.effectiveMax.With(index, java.Long(most))
+			left, given = left-least, given+least
+		}
+		d.forMeasure -= given
+	}
+}
+
+func newDivision(parent *queue, of label, index int, total resource) division {
+	above := parent.shares.at(of)
+	guaranteed := above.effectiveMin.Get(index)
+	d := division{
+		total: float64(total.Get(index)), guaranteed: float64(guaranteed), most: float64(above.effectiveMax.Get(index)),
+		forMeasure: float64(guaranteed), amountScale: 1,
+	}
+	var amounts int64
+	for _, child := range parent.children {
+		switch v := child.shares.at(of).minVector; {
+		case v == nil:
+		case v[index].measure == byWeight:
+			d.weights += v[index].amount
+		case v[index].measure == byAmount:
+			amounts = java.Long(float64(amounts) + v[index].amount)
+		}
+	}
+	if guaranteed < amounts && parent.managed == nil && above.minVector != nil {
+		d.amountScale = float64(float32(guaranteed) / float32(amounts))
+	}
+	return d
+}
+
+func (d *division) guarantee(p portion) float64 {
+	unclaimed := d.forMeasure / d.guaranteed
+	ofTotal := d.guaranteed / d.total * unclaimed
+	switch p.measure {
+	case byAmount:
+		return math.Floor(d.amountScale * unclaimed * p.amount)
+	case byPercent:
+		return math.Floor(d.total * (ofTotal * p.amount / 100))
+	}
+	amount := d.forMeasure
+	if part := p.amount / d.weights; part != 1 {
+		amount = float64(d.total * (ofTotal * part))
+	}
+	return float64(java.Long(math.Round(amount)))
+}
+
+// ceiling takes a maximum of nothing for the parent's.
+func (d *division) ceiling(maximum vector, index int) float64 {
+	if maximum == nil {
+		return d.most
+	}
+	most := maximum[index].amount
+	if maximum[index].measure == byPercent {
+		most = d.total * (d.most / d.total * most / 100)
+	}
+	if most = math.Floor(most); most == 0 {
+		return d.most
+	}
+	return min(most, d.most)
+}
