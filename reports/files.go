@@ -30,6 +30,9 @@ func Files(r *result.Result) []File {
 		{"jmx.json", func(w io.Writer) error { return writeJMX(w, r) }},
 		{pageName, func(w io.Writer) error { return runPage(r).Write(w) }},
 	}
+	if len(r.Labels) > 0 {
+		files = append(files, File{"labels.csv", func(w io.Writer) error { return writeColumns(w, labelColumns, r.Labels) }})
+	}
 	for _, part := range r.Parts {
 		for _, file := range Files(part) {
 			files = append(files, File{path.Join("sub-clusters", part.SubCluster, file.Name), file.Write})

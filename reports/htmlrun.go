@@ -65,7 +65,7 @@ func queuesPart(r *result.Result) webpage.Part {
 		queues = queues[:pageQueues]
 	}
 	part.Charts = queueCharts(r.Timeline, labelsOf(queues, queuePath))
-	part.Tables = webTables(Section{Table: queueTable(append(r.Queues[:1:1], queues...))}, recordedSection(&r.Summary))
+	part.Tables = webTables(Section{Table: queueTable(append(r.Queues[:1:1], queues...))}, labelSection(&r.Summary), recordedSection(&r.Summary))
 	return part
 }
 

@@ -51,16 +51,22 @@ func javaFloat(value float64, bits int) json.Number {
 
 // writeJMX gives the beans of a ResourceManager that is asked once, at the end of the run.
 func writeJMX(w io.Writer, r *result.Result) error {
-	final, fair := r.FinalState(), r.Scheduler != "capacity"
+	final, fair, capacity := r.FinalState(), r.Scheduler != "capacity", r.Scheduler == "capacity" || r.Scheduler == "mixed"
 	beans := []bean{clusterBean(&r.Summary, &final)}
 	if fair {
 		beans = append(beans, fairDurationsBean(r.Ops))
+	}
+	if capacity {
+		beans = append(beans, capacityDurationsBean(r.Ops))
 	}
 	for i := range final.Queues {
 		q := &final.Queues[i]
 		queue := queueBean(q)
 		if fair {
 			queue = append(queue, fairQueueAttributes(q)...)
+		}
+		if capacity {
+			queue = append(queue, capacityQueueAttributes(q, len(r.Parts) == 0)...)
 		}
 		beans = append(beans, queue)
 	}

@@ -27,7 +27,7 @@ func Summary(r *result.Result) Page {
 		page = append(page, subClusterSection(&r.Summary))
 	}
 	page = append(page, queueSection(&r.Summary))
-	for _, section := range []Section{waitingSection(&r.Summary), recordedSection(&r.Summary)} {
+	for _, section := range []Section{labelSection(&r.Summary), waitingSection(&r.Summary), recordedSection(&r.Summary)} {
 		if len(section.Table.Rows) > 0 {
 			page = append(page, section)
 		}

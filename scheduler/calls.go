@@ -173,4 +173,15 @@ type QueueState struct {
 	FairShare, SteadyFairShare   Resource
 	// Maximum is the most that it could ever hold, given the cluster's size and the maximums above it.
 	Maximum Resource
+	// Entitlement is zero under the Fair Scheduler.
+	Entitlement Entitlement
+}
+
+// Entitlement is what the Capacity Scheduler's metrics say that a queue may have of the nodes without a label.
+type Entitlement struct {
+	// Capacity and Maximum are fractions of the parent, and the other two of the nodes.
+	Capacity, AbsoluteCapacity, Maximum, AbsoluteMaximum float32
+	Guaranteed, Most                                     Resource
+	// Masters is what a leaf's active apps count for against MastersLimit.
+	Masters, MastersLimit Resource
 }

@@ -111,6 +111,8 @@ type Describer interface {
 type Labeller interface {
 	// AddLabel declares a label. Apps without a label may borrow the idle nodes of one that is shared.
 	AddLabel(name string, shared bool) error
+	// LabelUsage is Usage on the nodes of one declared label.
+	LabelUsage(queue QueueID, label string) Usage
 }
 
 // Traits is what a scheduler's configuration fixes at start.

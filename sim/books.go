@@ -13,6 +13,9 @@ type books struct {
 	// accounts is in order of first appearance, and keeps queues that were removed.
 	accounts  []*account
 	accountAt map[string]*account
+	// labels holds those declared to the labeller, by name.
+	labels   []string
+	labeller scheduler.Labeller
 
 	clusterMB, clusterVCores, taskMB *metrics.Gauge[int64]
 	initialNodes                     int
@@ -30,6 +33,9 @@ type account struct {
 	amounts                            [result.UsedCapacity]*metrics.Gauge[int64]
 	usedCapacity, absoluteUsedCapacity *metrics.Gauge[float64]
 	containerWaitMs                    *metrics.Rate
+	// labelled is by books.labels.
+	labelled    []labelGauges
+	entitlement scheduler.Entitlement
 }
 
 func (r *run) openBooks() {
@@ -65,6 +71,8 @@ func (r *run) syncQueues() []scheduler.QueueState {
 		}
 		a.leaf, byID[state.ID] = state.Leaf, a
 		a.setUsage(state.Usage)
+		a.entitlement = state.Entitlement
+		r.refreshLabels(a)
 	}
 	return states
 }
@@ -84,6 +92,7 @@ func (a *account) setAmounts(memory result.Gauge, amount scheduler.Resource) {
 func (r *run) refreshUsage(a *account) {
 	for ; a != nil; a = a.parent {
 		a.setUsage(r.scheduler.Usage(a.id))
+		r.refreshLabels(a)
 	}
 }
 

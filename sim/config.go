@@ -88,7 +88,9 @@ type SubClusterState struct {
 type Node struct {
 	Name, Rack string
 	Size       workloads.Size
-	Label      string
+	// Label is exclusive, unless a node that has it sets SharedLabel: apps without a label may then borrow its nodes.
+	Label       string
+	SharedLabel bool
 }
 
 // Action is what an Event does.

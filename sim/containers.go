@@ -46,6 +46,12 @@ func (r *run) applyDecisions() {
 		if *flags &^= nodeReserved; change.Now.ID.Number != 0 {
 			*flags |= nodeReserved
 		}
+		// Under the Capacity Scheduler a reservation counts as used.
+		for _, id := range [...]scheduler.ContainerID{change.Before, change.Now.ID} {
+			if a := r.apps[id.App]; id.Number != 0 && a != nil {
+				r.refreshUsage(a.account)
+			}
+		}
 	}
 	if r.observe(); r.Audit {
 		r.audit()

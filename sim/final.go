@@ -68,6 +68,7 @@ func (r *run) finalQueues() []result.FinalQueue {
 	for i, a := range r.accounts {
 		queues[i] = result.FinalQueue{
 			Path: a.path, Leaf: a.leaf, UsedCapacity: a.usedCapacity.Value(), AbsoluteUsedCapacity: a.absoluteUsedCapacity.Value(),
+			Entitlement: a.entitlement,
 		}
 		for gauge, amount := range a.amounts {
 			queues[i].Amounts[gauge] = amount.Value()

@@ -81,6 +81,9 @@ func (r *run) buildCluster() error {
 	for i := range r.slots {
 		r.slots[i].node.slot = &r.slots[i]
 	}
+	if err := r.declareLabels(); err != nil {
+		return err
+	}
 	for _, spec := range r.Nodes {
 		r.addNode(spec)
 	}

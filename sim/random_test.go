@@ -14,9 +14,11 @@ import (
 
 	"yarnsim/clock"
 	"yarnsim/scheduler"
+	"yarnsim/scheduler/capacity"
 	"yarnsim/scheduler/fair"
 	"yarnsim/scheduler/script"
 	"yarnsim/sim"
+	"yarnsim/sim/scenario"
 	"yarnsim/workloads"
 )
 
@@ -91,11 +93,24 @@ func (d dice) settings() []string {
 	return settings
 }
 
-var randomQueues = []string{"a", "two words", "p.b", "p.c", "p.dynamic", "default"}
+// configs draws a scheduler's configuration, and others that it may be told to reload.
+type configs struct {
+	factory scheduler.Factory
+	next    func() scheduler.Config
+	// withoutMaximums is for a cluster that may lose all its nodes.
+	withoutMaximums scheduler.Config
+}
+
+func (d dice) fairConfigs() configs {
+	policy, settings := pick(d, "fair", "drf"), d.settings()
+	return configs{fair.New, func() scheduler.Config { return fairConfig(d.allocations(policy), settings...) }, fairConfig("", settings...)}
+}
+
+var randomQueues = []string{"a", "two words", "root.p.b", "root.p.c", "root.p.dynamic", "default"}
 
 func (d dice) job(number int, submit time.Duration, nodes []sim.Node) *workloads.Job {
 	made := &workloads.Job{
-		ID: fmt.Sprint("j", number), Name: fmt.Sprint("j", number), User: pick(d, "ann", "bob"), Queue: pick(d, randomQueues...), Submit: submit,
+		ID: fmt.Sprint("j", number), Name: fmt.Sprint("j", number), User: pick(d, "ann", "bob", "cy"), Priority: pick[int32](d, 0, 0, 2), Queue: pick(d, randomQueues...), Submit: submit,
 		Master: workloads.Size{MB: pick[int64](d, 1024, 2048), VCores: 1}, Unmanaged: d.IntN(6) == 0,
 		Pacing: pick(d, workloads.Prompt, workloads.SLS, workloads.WholeLife), Startup: pick(d, 0, d.seconds(5)), Teardown: pick(d, 0, d.seconds(20)),
 	}
@@ -128,9 +143,12 @@ func (d dice) job(number int, submit time.Duration, nodes []sim.Node) *workloads
 func randomScenario(seed int) sim.Config {
 	d := newDice(seed, "scenario")
 	d.gpus = d.IntN(6) == 0
-	policy, settings := pick(d, "fair", "drf"), d.settings()
+	drawn := d.fairConfigs()
+	if seed%2 == 1 {
+		drawn = d.capacityConfigs()
+	}
 	config := sim.Config{
-		Scheduler: fair.New, SchedulerConfig: fairConfig(d.allocations(policy), settings...), Seed: uint64(seed), NodeExpiry: 30 * second,
+		Scheduler: drawn.factory, SchedulerConfig: drawn.next(), Seed: uint64(seed), NodeExpiry: 30 * second,
 		MasterInterval: pick(d, second, 700*time.Millisecond), Warmup: pick(d, 0, 0, d.seconds(60)), Until: pick(d, 0, 0, 0, 300*second),
 	}
 	for i := range 2 + d.IntN(5) {
@@ -138,7 +156,7 @@ func randomScenario(seed int) sim.Config {
 	}
 	var jobs []*workloads.Job
 	if d.IntN(8) == 0 {
-		config.Crashes, config.SchedulerConfig = sim.Crashes{MeanUptime: 400 * second, Repair: d.seconds(60)}, fairConfig("", settings...)
+		config.Crashes, config.SchedulerConfig = sim.Crashes{MeanUptime: 400 * second, Repair: d.seconds(60)}, drawn.withoutMaximums
 	}
 	var submit time.Duration
 	for number := range 3 + d.IntN(12) {
@@ -152,7 +170,7 @@ func randomScenario(seed int) sim.Config {
 		node.Size = d.size(pick[int64](d, 6144, 16384), 8)
 		config.Events = append(config.Events, sim.Event{
 			At: d.seconds(200), Action: sim.Action(d.IntN(int(sim.FailMaster) + 1)), Nodes: []sim.Node{node},
-			Job: pick(d, jobs...).ID, Queue: pick(d, randomQueues...), Config: fairConfig(d.allocations(policy), settings...),
+			Job: pick(d, jobs...).ID, Queue: pick(d, randomQueues...), Config: drawn.next(),
 		})
 		if config.Crashes.MeanUptime > 0 {
 			config.Events[len(config.Events)-1].Config = config.SchedulerConfig
@@ -175,8 +193,8 @@ func TestRandomScenarios(t *testing.T) {
 			}
 
 			var calls bytes.Buffer
-			recorder := script.NewRecorder(&calls, fair.Export)
-			config.Scheduler, config.Audit = recorder.Wrap(fair.New), false
+			recorder := script.NewRecorder(&calls, []script.Exporter{fair.Export, capacity.Export}[seed%2])
+			config.Scheduler, config.Audit = recorder.Wrap(config.Scheduler), false
 			full := mustRun(t, config)
 			if !reflect.DeepEqual(quick, full) {
 				t.Errorf("shortcuts changed the result:\nwith:    %+v\nwithout: %+v", quick.Summary, full.Summary)
@@ -190,7 +208,7 @@ func TestRandomScenarios(t *testing.T) {
 }
 
 func checkTranscript(t *testing.T, seed int, calls []byte) {
-	player := script.Player{Choose: func(scheduler.Properties) (scheduler.Factory, string, error) { return fair.New, fair.FileName, nil }}
+	player := script.Player{Choose: scenario.ScriptScheduler}
 	var replayed bytes.Buffer
 	if err := player.Play("calls", bytes.NewReader(calls), &replayed); err != nil || !bytes.Equal(replayed.Bytes(), calls) {
 		t.Errorf("the run's transcript does not replay as itself: %v", err)

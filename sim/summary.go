@@ -46,6 +46,7 @@ func (r *run) summarize(out *result.Result) {
 	r.summarizeQueues(out, r.Warmup, func(a *account) (used, absolute float64) {
 		return fraction(a.usedCapacity.Area(), window.Seconds()), fraction(a.absoluteUsedCapacity.Area(), window.Seconds())
 	})
+	r.summarizeLabels(&out.Summary, window)
 }
 
 func setUtilization(s *result.Summary, clusters ...*run) {

@@ -37,7 +37,7 @@ func readPriorityACLs(r *site.Reader, key string, topPriority int32) []priorityA
 		}
 		entry, ok := parsePriorityACL(java.Trim(match[1]))
 		if !ok {
-			r.Refuse(key, "has the entry [%s]; write [user=NAMES group=NAMES max_priority=N default_priority=N]", match[1])
+			r.Refuse(key, "write [user=NAMES group=NAMES max_priority=N default_priority=N]", "has the entry [%s]", match[1])
 		}
 		entry.highest = min(entry.highest, topPriority)
 		entries = append(entries, entry)

@@ -29,6 +29,8 @@ type accepted struct {
 	// masterLabelSet is false if the app named no label, and its queue did not exist when Hadoop looked for a default.
 	masterLabel    string
 	masterLabelSet bool
+	// submittedMs outlives an attempt.
+	submittedMs int64
 }
 
 // readAdmission needs the tree, against which rules are validated. It changes nothing if it fails.
@@ -46,7 +48,7 @@ func (s *capacityScheduler) readAdmission(r *site.Reader) error {
 		"yarn.node-labels.exclusive-enforced-partitions",
 	} {
 		if len(r.List(key)) > 0 {
-			r.Warn(key, "is not simulated")
+			r.Warn(key, scheduler.NotSimulated, "none is needed", "is not simulated")
 		}
 	}
 	r.Has(keyPrefix + "workflow-priority-mappings-override.enable")

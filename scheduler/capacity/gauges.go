@@ -37,7 +37,7 @@ func (s *capacityScheduler) Usage(id scheduler.QueueID) scheduler.Usage {
 func (s *capacityScheduler) Queues() []scheduler.QueueState {
 	var states []scheduler.QueueState
 	for q := range s.root.subtree {
-		state := scheduler.QueueState{ID: q.id, Parent: -1, Path: q.path, Leaf: q.leaf, Usage: s.Usage(q.id)}
+		state := scheduler.QueueState{ID: q.id, Parent: -1, Path: q.path, Leaf: q.leaf, Usage: s.Usage(q.id), Entitlement: s.entitlement(q)}
 		if q.parent != nil {
 			state.Parent = q.parent.id
 		}
@@ -49,7 +49,7 @@ func (s *capacityScheduler) Queues() []scheduler.QueueState {
 			}
 			state.Available = state.Available.Add(available.Max(resource{}))
 			state.Pending, state.Reserved = state.Pending.Add(l.pending), state.Reserved.Add(l.reserved.Max(resource{}))
-			state.FairShare = state.FairShare.Add(own.effectiveMin)
+			state.FairShare, state.Maximum = state.FairShare.Add(own.effectiveMin), state.Maximum.Add(own.effectiveMax.Min(s.totalOf(of)))
 		}
 		state.SteadyFairShare = state.FairShare
 		states = append(states, state)

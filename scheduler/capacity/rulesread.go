@@ -36,7 +36,7 @@ func (s *capacityScheduler) readMapping(r *site.Reader) mapping {
 			err = s.checkTarget(r, rule.target)
 		}
 		if err != nil {
-			r.Refuse(key, "has a fault in %s: %w", described, err)
+			r.Refuse(key, "mend the rule, or take it out", "has a fault in %s: %v", described, err)
 		}
 		m.rules = append(m.rules, rule)
 	}
@@ -59,7 +59,7 @@ func (s *capacityScheduler) readMapping(r *site.Reader) mapping {
 			add(RulesKey, fmt.Sprint("rule ", index+1), rule, err)
 		}
 	default:
-		r.Refuse(ruleFormatKey, "is %q; write legacy or json", format)
+		r.Refuse(ruleFormatKey, "write legacy or json", "is %q", format)
 	}
 	return m
 }
@@ -70,9 +70,9 @@ func checkRuleClasses(r *site.Reader) {
 	for i, class := range classes {
 		switch {
 		case slices.Contains(classes[:i], class):
-			r.Refuse(ruleClassesKey, "lists %q twice", class)
+			r.Refuse(ruleClassesKey, "take one out", "lists %q twice", class)
 		case class != "user-group" && class != "app-name":
-			r.Refuse(ruleClassesKey, "lists %q; only user-group and app-name, without spaces, are simulated", class)
+			r.Refuse(ruleClassesKey, "list only user-group and app-name, without spaces", "lists %q, which is not simulated", class)
 		}
 	}
 }
@@ -108,23 +108,24 @@ func parseLegacyRule(entry string, byAppName bool) (mappingRule, error) {
 }
 
 func ruleObjects(r *site.Reader) []gjson.Result {
+	const rulesMend = `write {"rules": [...]}`
 	text, _ := r.Raw(RulesKey)
 	if file, _ := r.Raw(RulesFileKey); text == "" {
 		if file != "" {
-			r.Refuse(RulesFileKey, "names %s, which was not given; put its text in %s", file, RulesKey)
+			r.Refuse(RulesFileKey, "put that file beside "+FileName+", or its text in "+RulesKey, "names %s, which was not given", file)
 		}
 		return nil
 	}
 	// Like Hadoop's reader, this one stops at the end of the first value.
 	var document json.RawMessage
 	if err := json.NewDecoder(strings.NewReader(text)).Decode(&document); err != nil {
-		r.Refuse(RulesKey, "is not JSON: %w", err)
+		r.Refuse(RulesKey, rulesMend, "is not JSON: %v", err)
 		return nil
 	}
 	top := gjson.ParseBytes(document)
 	rules := top.Get("rules")
 	if !top.IsObject() || rules.Exists() && !rules.IsArray() {
-		r.Refuse(RulesKey, `must have the form {"rules": [...]}`)
+		r.Refuse(RulesKey, rulesMend, "has no list of rules")
 		return nil
 	}
 	return rules.Array()

@@ -213,11 +213,11 @@ func (r *recorded) Run(chore scheduler.Chore) {
 // labelling records the labels that are declared.
 type labelling struct {
 	calls *recorded
-	inner scheduler.Labeller
+	scheduler.Labeller
 }
 
 func (l labelling) AddLabel(name string, shared bool) error {
-	err := l.inner.AddLabel(name, shared)
+	err := l.Labeller.AddLabel(name, shared)
 	line := "label-add " + Spell(name)
 	if shared {
 		line += " shared"

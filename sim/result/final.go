@@ -1,5 +1,7 @@
 package result
 
+import "yarnsim/scheduler"
+
 // Final is the state of a cluster at the end of a run, as its ResourceManager would publish it.
 // Like Hadoop's, its counts run from the start, so they include the warm-up.
 type Final struct {
@@ -28,6 +30,7 @@ type FinalQueue struct {
 	// Amounts is by Gauge, up to the two capacities.
 	Amounts                            [UsedCapacity]int64
 	UsedCapacity, AbsoluteUsedCapacity float64
+	Entitlement                        scheduler.Entitlement
 
 	// Containers and Masters are held now, and the next three count all so far.
 	Containers                                   int64
@@ -87,6 +90,10 @@ func (q *FinalQueue) add(other *FinalQueue) {
 		q.RunningFor[age] += count
 	}
 	q.Masters.add(other.Masters)
+	// Fractions of different parents have no sum.
+	own, more := &q.Entitlement, &other.Entitlement
+	own.Guaranteed, own.Most = own.Guaranteed.Add(more.Guaranteed), own.Most.Add(more.Most)
+	own.Masters, own.MastersLimit = own.Masters.Add(more.Masters), own.MastersLimit.Add(more.MastersLimit)
 	q.Containers += other.Containers
 	q.AllContainers += other.AllContainers
 	q.Preempted += other.Preempted

@@ -59,6 +59,8 @@ type Summary struct {
 	// Queues is by path, so the root comes first. A parent covers everything below it.
 	Queues []Queue `json:"queues"`
 	Ops    []Op    `json:"ops"`
+	// Labels is by label, then queue. A federation has them only in its sub-clusters.
+	Labels []LabelUsage `json:"labels,omitempty"`
 	// SubClusters is empty unless this is a federation. The other fields are then of the whole, with queues joined by path.
 	SubClusters []Summary `json:"sub_clusters,omitempty"`
 
@@ -127,6 +129,14 @@ type Queue struct {
 	WaitMs map[string]int64 `json:"wait_ms_by_reason"`
 	// Recorded is nil unless the trace says how apps of this queue really fared.
 	Recorded *Recorded `json:"recorded,omitempty"`
+}
+
+// LabelUsage is a queue's mean capacities on the nodes of one label. Those of Queue are on the nodes without one.
+type LabelUsage struct {
+	Label                string  `json:"label"`
+	Queue                string  `json:"queue"`
+	UsedCapacity         float64 `json:"used_capacity"`
+	AbsoluteUsedCapacity float64 `json:"absolute_used_capacity"`
 }
 
 // Recorded sets what the real cluster did beside what the simulation did with the same apps.

@@ -33,6 +33,8 @@ type builder struct {
 	hasSiteFile   bool
 	properties    scheduler.Properties
 	schedulerFile *scheduler.File
+	// loneFileOf names the scheduler whose file was given without a folder.
+	loneFileOf    string
 	queueSettings []scheduler.QueueSetting
 	furtherTypes  []string
 	// overridden holds the properties given with "set", and asked those that something has read.
@@ -131,6 +133,9 @@ func (b *builder) build() (*Scenario, error) {
 	if config.Events, err = b.buildEvents(config.SchedulerConfig); err == nil {
 		err = b.addFaults(&config, view.Start())
 	}
+	if err == nil {
+		err = b.settleLabels(&config)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -165,11 +170,12 @@ func (b *builder) readProperties() (err error) {
 }
 
 func (b *builder) readConfiguration() error {
-	for _, step := range []func() error{b.readProperties, b.chooseScheduler, b.findSchedulerFile} {
+	for _, step := range []func() error{b.readProperties, b.chooseScheduler, b.findSchedulerFile, b.completeSchedulerFile} {
 		if err := step(); err != nil {
 			return err
 		}
 	}
+	b.liftContainerLimit(nil)
 	started, err := b.trial(b.schedulerConfig())
 	if err == nil {
 		b.furtherTypes = started.Traits().Types[2:]
@@ -220,13 +226,13 @@ func (b *builder) liftContainerLimit(nodes []sim.Node) {
 	if b.hasSiteFile {
 		return
 	}
-	var largest workloads.Size
+	largest := workloads.Size{MB: b.largestOfQueues("mb"), VCores: b.largestOfQueues("vcores")}
 	for _, node := range nodes {
 		largest.MB, largest.VCores = max(largest.MB, node.Size.MB), max(largest.VCores, node.Size.VCores)
 	}
 	lift := func(suffix string, amount, stock int64) {
 		key := "yarn.scheduler.maximum-allocation-" + suffix
-		if _, set := b.properties.Get(key); !set && amount > stock {
+		if source := placeOf(b.effective(), key).File; (source == "" || source == "the default") && amount > stock {
 			b.properties = b.properties.With(key, fmt.Sprint(amount), "the default")
 			b.assume("no yarn-site.xml was given, so Hadoop's defaults hold, but a container may be as large as a node")
 		}

@@ -73,8 +73,8 @@ func (b *builder) readConf() error {
 			return err
 		}
 	}
-	if !b.hasSiteFile && !b.confHas(fairKind.fileName) && !b.confHas("capacity-scheduler.xml") {
-		return conf.errorf("%s holds none of %s, %s", b.confFolder, fairKind.fileName, strings.Join(siteFiles[2:], ", "))
+	if !b.hasSiteFile && !slices.ContainsFunc(kinds, b.hasFileOf) {
+		return conf.errorf("%s holds none of %s, %s, %s", b.confFolder, fairKind.fileName, capacityKind.fileName, strings.Join(siteFiles[2:], ", "))
 	}
 	return nil
 }
@@ -84,6 +84,10 @@ func (b *builder) readLoneFile(name string) error {
 	if err != nil {
 		return err
 	}
+	if b.isCapacityFile(file) {
+		b.schedulerFile, b.loneFileOf = &file, capacityKind.name
+		return nil
+	}
 	document, err := xmltree.Parse(name, file.Text)
 	if err != nil {
 		return err
@@ -91,7 +95,7 @@ func (b *builder) readLoneFile(name string) error {
 	if document.Root.Name == "configuration" {
 		return b.addSiteFile(file)
 	}
-	b.schedulerFile = &file
+	b.schedulerFile, b.loneFileOf = &file, fairKind.name
 	return nil
 }
 
@@ -103,7 +107,7 @@ func (b *builder) splitSettings(settings []value, properties scheduler.Propertie
 		if key = strings.TrimSpace(key); !found || key == "" {
 			return properties, nil, setting.errorf("%q is not KEY=VALUE", setting.text)
 		}
-		if fairKind.owns(key) {
+		if slices.ContainsFunc(kinds, func(k kind) bool { return k.owns(key) }) {
 			queueSettings = append(queueSettings, scheduler.QueueSetting{Key: key, Value: text, Source: setting.place.String()})
 			continue
 		}
@@ -134,16 +138,43 @@ func (b *builder) findSchedulerFile() error {
 		source = configured
 	}
 	if source == "" {
-		b.assume("no " + names[0] + " was given, so each queue is made as apps name it, with a weight of 1")
-		if _, set := b.properties.Get(userQueuesKey); !set {
-			b.properties = b.properties.With(userQueuesKey, "false", "the default")
-		}
-		b.schedulerFile = &scheduler.File{Name: "the default " + b.kind.fileName, Text: []byte(b.kind.emptyFile)}
+		b.kind.standIn(b, names[0])
 		return nil
 	}
 	file, err := b.readFile(source)
 	b.schedulerFile = &file
 	return err
+}
+
+func (b *builder) standInForFair(name string) {
+	b.assume("no " + name + " was given, so each queue is made as apps name it, with a weight of 1")
+	if _, set := b.properties.Get(userQueuesKey); !set {
+		b.properties = b.properties.With(userQueuesKey, "false", "the default")
+	}
+	b.schedulerFile = &scheduler.File{Name: "the default " + b.kind.fileName, Text: []byte("<allocations/>")}
+}
+
+// completed returns a configuration with what its file refers to.
+func (b *builder) completed(config scheduler.Config) (scheduler.Config, error) {
+	if b.kind.complete == nil {
+		return config, nil
+	}
+	return b.kind.complete(b, config)
+}
+
+func (b *builder) completeSchedulerFile() error {
+	config, err := b.completed(b.schedulerConfig())
+	b.schedulerFile, b.queueSettings = config.File, config.QueueSettings
+	return err
+}
+
+// effective returns the properties that the scheduler reads, among which may be those of its own file.
+func (b *builder) effective() scheduler.Properties {
+	if b.kind.properties == nil {
+		return b.properties
+	}
+	all, _ := b.kind.properties(b.schedulerConfig()) // The scheduler reports a fault, when it starts.
+	return all
 }
 
 // number reads the first of the keys that is set as a whole number of at least low, and otherwise gives 0.
@@ -169,7 +200,7 @@ func (b *builder) number(low int64, keys ...string) int64 {
 // schedulerPrefixes are the keys of which the scheduler itself says whether they have an effect.
 var schedulerPrefixes = []string{
 	"yarn.scheduler.", "yarn.resource-types", "yarn.acl.enable", "yarn.resourcemanager.monitor.capacity.", classKey,
-	groupsKey,
+	groupsKey, labelsKey, "yarn.resourcemanager.scheduler.monitor.", "yarn.cluster.max-application-priority",
 }
 
 // warnOfUnusedSettings catches a misspelt key of --set, which would otherwise give the baseline in silence.

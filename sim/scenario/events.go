@@ -139,7 +139,9 @@ func (b *builder) reloaded(config scheduler.Config, spec eventSpec) (scheduler.C
 		return config, err
 	}
 	config.QueueSettings = append(slices.Clone(config.QueueSettings), settings...)
-	_, err = b.trial(config)
+	if config, err = b.completed(config); err == nil {
+		_, err = b.trial(config)
+	}
 	return config, err
 }
 

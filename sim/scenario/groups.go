@@ -6,19 +6,33 @@ import (
 	"strings"
 
 	"yarnsim/internal/units"
+	"yarnsim/scheduler/capacity"
 )
 
 const groupsKey = "hadoop.user.group.static.mapping.overrides"
 
-var groupRulePattern = regexp.MustCompile(`["'](primaryGroup|secondaryGroupExistingQueue)["']`)
+var (
+	fairGroupRulePattern     = regexp.MustCompile(`["'](primaryGroup|secondaryGroupExistingQueue)["']`)
+	capacityGroupRulePattern = regexp.MustCompile(`(primary|secondary)(_g|G)roup|"group"|(^|[,\s])g\s*:`)
+)
+
+func (b *builder) placesByGroup() bool {
+	if b.kind.name == fairKind.name {
+		return fairGroupRulePattern.Match(b.schedulerFile.Text)
+	}
+	all := b.effective()
+	legacy, _ := all.Get(capacityPrefix + "queue-mappings")
+	rules, _ := all.Get(capacity.RulesKey)
+	return capacityGroupRulePattern.MatchString(legacy + rules)
+}
 
 // guessGroups gives each user whose groups are not known one of their own name, as Linux does. A real cluster asks
 // its directory, and Hadoop rejects every app of a user without groups that reaches a rule which places by group.
 func (b *builder) guessGroups() {
-	if !groupRulePattern.Match(b.schedulerFile.Text) {
+	if !b.placesByGroup() {
 		return
 	}
-	mapping, _ := b.properties.Get(groupsKey)
+	mapping, _ := b.effective().Get(groupsKey)
 	known := map[string]bool{}
 	for entry := range strings.SplitSeq(mapping, ";") {
 		user, _, _ := strings.Cut(entry, "=")

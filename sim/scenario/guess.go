@@ -26,7 +26,7 @@ func (b *builder) guessNodes() ([]sim.Node, error) {
 	nodes, why := b.nodesOfTrace(size), "the trace names them"
 	// The hosts that a few jobs happened to touch are seldom the whole cluster.
 	if missing := need.nodesOf(size) - len(nodes); len(nodes) == 0 || missing > 0 && b.trace.Nodes == 0 && !configured {
-		nodes, why = append(nodes, b.newNodes(missing, size)...), "the trace's work keeps them at most 70% busy"
+		nodes, why = append(nodes, b.newNodes(missing, sim.Node{Size: size})...), "the trace's work keeps them at most 70% busy"
 	}
 	if _, counted := b.spec.one(nodeCount); counted {
 		b.assume("nodes of " + spellSize(size) + "; choose others as in --nodes 100x64g/16")

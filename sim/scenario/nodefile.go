@@ -84,10 +84,6 @@ func (r *nodeReader) add(object gjson.Result, node sim.Node) {
 	}
 }
 
-func (r *nodeReader) warnOfLabels(at input.Place) {
-	r.warn(input.Place{File: at.File}.Sprintf("node labels have no effect on the Fair Scheduler"))
-}
-
 func (r *nodeReader) readRack(rack string, list gjson.Result) {
 	for _, object := range r.Objects(list, "nodes") {
 		fields := jsonrecords.Fields(object)
@@ -96,9 +92,7 @@ func (r *nodeReader) readRack(rack string, list gjson.Result) {
 			continue
 		}
 		node := sim.Node{Name: r.Text(fields["node"], "node", ""), Rack: rackPath(rack), Size: r.slsSize(fields)}
-		if labels := r.Text(fields["labels"], "labels", ""); labels != "" {
-			r.warnOfLabels(r.Place)
-		}
+		r.label(&node, r.Text(fields["labels"], "labels", ""), r.Place)
 		r.add(object, node)
 	}
 }

@@ -117,22 +117,29 @@ func (b *builder) nodesOf(spec value) ([]sim.Node, error) {
 		return nil, spec.errorf("%q has %s nodes; a cluster has from 1 to %d", spec.text, match[1], maxNodes)
 	}
 	if match[2] == "" {
-		return b.newNodes(count, b.defaultNodeSize()), nil
+		return b.newNodes(count, sim.Node{Size: b.defaultNodeSize()}), nil
 	}
-	size, err := parseSize(match[2])
+	var like sim.Node
+	like.Size, err = parseSize(shapeLabelPattern.ReplaceAllString(match[2], ""))
 	if err != nil {
 		return nil, spec.errorf("%w", err)
 	}
-	return b.newNodes(count, size), nil
+	for i, label := range shapeLabelPattern.FindAllStringSubmatch(match[2], -1) {
+		if like.Label = strings.TrimSpace(label[1]); like.Label == "" || i > 0 {
+			return nil, spec.errorf("in %q a node needs one label or none, as in 10x64g/16,label=gpu", spec.text)
+		}
+	}
+	return b.newNodes(count, like), nil
 }
 
-// newNodes names nodes node1, node2 and so on, in racks /rack1, /rack2 and so on.
-func (b *builder) newNodes(count int, size workloads.Size) []sim.Node {
+// newNodes makes nodes of the size and label of another. It names them node1, node2 and so on, in racks /rack1, /rack2 and so on.
+func (b *builder) newNodes(count int, like sim.Node) []sim.Node {
 	nodes := make([]sim.Node, 0, count)
 	for len(nodes) < count {
 		b.lastNodeNumber++
 		node := sim.Node{
-			Name: "node" + strconv.Itoa(b.lastNodeNumber), Rack: "/rack" + strconv.Itoa((b.lastNodeNumber-1)/nodesPerRack+1), Size: size,
+			Name: "node" + strconv.Itoa(b.lastNodeNumber), Rack: "/rack" + strconv.Itoa((b.lastNodeNumber-1)/nodesPerRack+1),
+			Size: like.Size, Label: like.Label, SharedLabel: like.SharedLabel,
 		}
 		if b.register(node) {
 			nodes = append(nodes, node)

@@ -43,7 +43,7 @@ func (b *builder) scaled(nodes []sim.Node, count int, ownNames bool) []sim.Node 
 	missing := count - len(result)
 	result = slices.Grow(result, missing)
 	for i := range missing {
-		result = append(result, b.newNodes(1, nodes[i*len(nodes)/missing].Size)...)
+		result = append(result, b.newNodes(1, nodes[i*len(nodes)/missing])...)
 	}
 	return result
 }

@@ -102,10 +102,9 @@ func (r *nodeReader) addREST(listed restNode) error {
 	if err != nil {
 		return err
 	}
-	if listed.field("nodeLabels") != "" {
-		r.warnOfLabels(listed.place)
-	}
 	node := sim.Node{Name: cmp.Or(listed.field("nodeHostName"), listed.field("id")), Rack: rackPath(listed.field("rack")), Size: size}
+	// JSON has a list, or in older releases one string.
+	r.label(&node, strings.NewReplacer("[", "", "]", "", `"`, "").Replace(listed.field("nodeLabels")), listed.place)
 	if _, taken := r.nodeNamed[node.Name]; taken {
 		node.Name = cmp.Or(listed.field("id"), node.Name) // One host can run several NodeManagers.
 	}

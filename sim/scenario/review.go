@@ -95,6 +95,10 @@ func (r *reviewer) review() (err error) {
 	}
 	// Only a file that was not found has been assumed so far.
 	r.properties, r.survey.HasFile = given, len(r.assumptions) == 0
+	if err := r.completeSchedulerFile(); err != nil && !r.findRefusal(err) {
+		return err
+	}
+	r.liftContainerLimit(nil)
 	if err := r.readShapes(); err != nil {
 		return err
 	}

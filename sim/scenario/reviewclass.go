@@ -1,19 +1,16 @@
 package scenario
 
 import (
-	"cmp"
+	"errors"
 	"slices"
 	"strings"
 
+	"yarnsim/clock"
 	"yarnsim/internal/input"
 	"yarnsim/scheduler"
 )
 
-const (
-	schedulersPackage = "org.apache.hadoop.yarn.server.resourcemanager.scheduler."
-	capacityClass     = schedulersPackage + "capacity.CapacityScheduler"
-	fifoClass         = schedulersPackage + "fifo.FifoScheduler"
-)
+const fifoClass = "org.apache.hadoop.yarn.server.resourcemanager.scheduler.fifo.FifoScheduler"
 
 var notSelected = scheduler.Flaw{
 	Name: "scheduler-not-selected", Severity: scheduler.Warning, Consequence: "Hadoop ignores the Fair Scheduler's file and properties",
@@ -29,37 +26,58 @@ func (r *reviewer) chooseChecker() (bool, error) {
 	class, set := r.properties.Get(classKey)
 	class = strings.TrimSpace(class)
 	place, mend := placeOf(r.properties, classKey), "set "+classKey+" to "+fairKind.class
-	fairAt := r.placeOfSettings(fairKind.fileName, "yarn.scheduler.fair.")
+	fairAt := r.placeOfSettings(fairKind, "yarn.scheduler.fair.")
 	switch {
 	case class == fairKind.class:
 	case !set && fairAt.File != "":
 		if r.survey.HasSite {
 			r.Findings = append(r.Findings, notSelected.At(fairAt, classKey+" is not set, and Hadoop's default is the Capacity Scheduler", mend))
 		}
-	case !set && r.placeOfSettings("capacity-scheduler.xml", "yarn.scheduler.capacity.").File == "":
-	case !set || class == capacityClass || class == fifoClass:
+	case !set && r.placeOfSettings(capacityKind, capacityPrefix).File == "":
+	case !set || class == capacityKind.class || class == fifoClass:
 		if fairAt.File != "" {
 			r.Findings = append(r.Findings, notSelected.At(place, classKey+" is "+class+", but the Fair Scheduler is configured", mend+", or take its settings out"))
 		}
-		r.leaveOut("everything else: there are no checks for %s; add --scheduler fair to check the files as the Fair Scheduler's",
-			strings.TrimPrefix(cmp.Or(class, capacityClass), schedulersPackage))
-		return false, nil
+		if r.kind = capacityKind; class == fifoClass {
+			r.leaveOut("everything else: there are no checks for fifo.FifoScheduler; add --scheduler fair or capacity to check the files as that one's")
+			return false, nil
+		}
 	case strings.HasPrefix(class, "org.apache.hadoop.") || !strings.Contains(class, ".") || strings.Contains(class, "${"):
 		r.Findings = append(r.Findings, scheduler.Refused.At(place, classKey+" is "+class+", which is none of Hadoop's schedulers", mend))
 	default:
 		r.Findings = append(r.Findings, scheduler.NotSimulated.At(place, class+" is checked as Hadoop's own Fair Scheduler", "none is needed"))
 	}
+	r.dropWhatIsAnothers()
 	return true, nil
 }
 
 // placeOfSettings returns where a scheduler is configured, if it is.
-func (r *reviewer) placeOfSettings(fileName, keyPrefix string) input.Place {
+func (r *reviewer) placeOfSettings(of kind, keyPrefix string) input.Place {
 	keys := r.properties.Keys()
 	if index := slices.IndexFunc(keys, func(key string) bool { return strings.HasPrefix(key, keyPrefix) }); index >= 0 {
 		return placeOf(r.properties, keys[index])
 	}
-	if r.confHas(fileName) {
-		return input.Place{File: r.confPath(fileName), Line: 1}
+	if r.confHas(of.fileName) {
+		return input.Place{File: r.confPath(of.fileName), Line: 1}
+	}
+	if r.loneFileOf == of.name {
+		return input.Place{File: r.schedulerFile.Name, Line: 1}
 	}
 	return input.Place{}
+}
+
+// checkByStarting makes a checker of a scheduler's own refusals and warnings. It stops at the first refusal.
+func checkByStarting(factory scheduler.Factory) scheduler.Checker {
+	return func(survey scheduler.Survey) (review scheduler.Review, err error) {
+		var fault *input.Error
+		if _, err = factory(survey.Config, &clock.Fake{}, scheduler.NoProbe{}); errors.As(err, &fault) {
+			review.Findings = append(review.Findings, scheduler.Refused.At(fault.Place, fault.Cause.Error(), "mend it, and check again"))
+			return review, nil
+		}
+		if err == nil {
+			survey.Config.Find = func(finding scheduler.Finding) { review.Findings = append(review.Findings, finding) }
+			_, err = factory(survey.Config, &clock.Fake{}, scheduler.NoProbe{})
+		}
+		return review, err
+	}
 }

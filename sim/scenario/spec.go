@@ -24,10 +24,11 @@ type Option struct {
 func Options() []Option {
 	return []Option{
 		{Name: "trace", Many: true, Shapes: true, Usage: "jobs to replay: a `PATH` to a file or folder, or - for standard input"},
-		{Name: "conf", Local: true, Shapes: true, Usage: "`DIR` with any of yarn-site.xml, fair-scheduler.xml, resource-types.xml, sls-runner.xml"},
+		{Name: "conf", Local: true, Shapes: true, Usage: "`DIR` with any of yarn-site.xml, fair-scheduler.xml, capacity-scheduler.xml, resource-types.xml, sls-runner.xml"},
 		{Name: "nodes", Local: true, Many: true, Usage: "nodes as a `SPEC` such as 100x64g/16 (count x memory / vcores), a node file, or a count that scales the others"},
 		{Name: "set", Local: true, Many: true, Shapes: true, Usage: "`KEY=VALUE`: a Hadoop property, or a queue setting such as root.etl.weight=2; east/KEY for one sub-cluster"},
-		{Name: "scheduler", Local: true, Usage: "`NAME` of the scheduler, over what yarn-site.xml says: fair"},
+		{Name: "scheduler", Local: true, Usage: "`NAME` of the scheduler, over what yarn-site.xml says: fair or capacity"},
+		{Name: "shared-label", Local: true, Many: true, Usage: "let apps without a label borrow the idle nodes of `LABEL`, as in --nodes 10x64g/16,label=gpu"},
 		{Name: "from", Shapes: true, Usage: "keep the jobs submitted from `TIME`, an offset such as 2h or a date; it becomes time 0"},
 		{Name: "to", Shapes: true, Usage: "keep the jobs submitted before `TIME`"},
 		{Name: "queue", Many: true, Shapes: true, Usage: "keep only the jobs that ask for `QUEUE`, or one below it"},

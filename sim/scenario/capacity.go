@@ -1,0 +1,97 @@
+package scenario
+
+import (
+	"bytes"
+	"path"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"yarnsim/scheduler"
+	"yarnsim/scheduler/capacity"
+)
+
+const (
+	capacityPrefix = "yarn.scheduler.capacity."
+	topQueuesKey   = capacityPrefix + "root.queues"
+)
+
+// capacityStandIn is as near as the Capacity Scheduler comes to Fair without a file. Its rules put a name under root.
+const capacityStandIn = `yarn.scheduler.capacity.root.queues=default
+yarn.scheduler.capacity.root.default.capacity=1w
+yarn.scheduler.capacity.root.default.user-limit-factor=-1
+yarn.scheduler.capacity.root.auto-queue-creation-v2.enabled=true
+yarn.scheduler.capacity.auto-queue-creation-v2.maximum-queue-depth=10
+yarn.scheduler.capacity.maximum-am-resource-percent=0.5
+yarn.scheduler.capacity.root.auto-queue-creation-v2.leaf-template.maximum-am-resource-percent=0.5
+yarn.scheduler.capacity.root.*.auto-queue-creation-v2.leaf-template.maximum-am-resource-percent=0.5
+yarn.scheduler.capacity.queue-mappings-override.enable=true
+yarn.scheduler.capacity.mapping-rule-format=json
+yarn.scheduler.capacity.mapping-rule-json={"rules": [{"type": "user", "matches": "*", "policy": "specified"}, ` +
+	`{"type": "user", "matches": "*", "policy": "custom", "customPlacement": "root.%specified"}]}
+`
+
+// standInForCapacity leaves alone a tree that the site files or overrides declare.
+func (b *builder) standInForCapacity(name string) {
+	if _, declared := b.effective().Get(topQueuesKey); declared {
+		b.schedulerFile = &scheduler.File{Name: name, Text: []byte("<configuration/>")}
+		return
+	}
+	b.assume("no " + name + " was given, so each queue is made as apps name it, with a weight of 1, no user limit, and half for masters")
+	b.schedulerFile = &scheduler.File{Name: "the default " + name, Text: []byte(capacityStandIn)}
+}
+
+// isCapacityFile tells a lone file of the Capacity Scheduler's from a site file.
+func (b *builder) isCapacityFile(file scheduler.File) bool {
+	if start := bytes.TrimSpace(file.Text); !bytes.HasPrefix(start, []byte("<")) {
+		return bytes.HasPrefix(start, []byte("{")) || bytes.Contains(start, []byte(capacityPrefix))
+	}
+	own, err := scheduler.Properties{}.WithFile(file, b.include)
+	_, choosesScheduler := own.Get(classKey)
+	_, hasQueues := own.Get(topQueuesKey)
+	return err == nil && !choosesScheduler && (hasQueues || filepath.Base(file.Name) == capacity.FileName)
+}
+
+// completeCapacity reads the files to which the scheduler's own refers: those included, and one of mapping rules.
+func (b *builder) completeCapacity(config scheduler.Config) (scheduler.Config, error) {
+	file, includes := *config.File, false
+	whole, err := scheduler.Properties{}.WithFile(file, func(from, href string) (scheduler.File, error) {
+		includes = true
+		return b.include(from, href)
+	})
+	if includes {
+		if err == nil {
+			file, err = capacity.Export(scheduler.Config{Properties: whole}, func(name string) string { return name })
+		}
+		if err != nil {
+			return config, err
+		}
+		config.File = &scheduler.File{Name: config.File.Name + ", with what it includes", Text: file.Text}
+	}
+	all, _ := capacity.Properties(config) // The scheduler reports a fault, when it starts.
+	named, isNamed := all.Get(capacity.RulesFileKey)
+	if _, inline := all.Get(capacity.RulesKey); inline || !isNamed {
+		return config, nil
+	}
+	// The path is the cluster's own.
+	beside := filepath.Join(filepath.Dir(placeOf(all, capacity.RulesFileKey).File), path.Base(strings.TrimSpace(named)))
+	if rules, err := b.readFile(beside); err == nil {
+		setting := scheduler.QueueSetting{Key: capacity.RulesKey, Value: string(rules.Text), Source: beside}
+		config.QueueSettings = append(slices.Clone(config.QueueSettings), setting)
+	}
+	return config, nil
+}
+
+// largestOfQueues returns the most that any queue lets a container have, in "mb" or "vcores".
+func (b *builder) largestOfQueues(unit string) (largest int64) {
+	all := b.effective()
+	for _, key := range all.Keys() {
+		if strings.HasPrefix(key, capacityPrefix) && strings.HasSuffix(key, ".maximum-allocation-"+unit) {
+			text, _ := all.Get(key)
+			amount, _ := strconv.ParseInt(strings.TrimSpace(text), 10, 32) // The scheduler refuses what is no number.
+			largest = max(largest, amount)
+		}
+	}
+	return largest
+}

@@ -1,0 +1,100 @@
+package scenario
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"yarnsim/clock"
+	"yarnsim/internal/input"
+	"yarnsim/scheduler"
+	"yarnsim/sim"
+)
+
+const labelsKey = "yarn.node-labels.enabled"
+
+var (
+	// shapeLabelPattern finds the label in 64g/16,label=gpu.
+	shapeLabelPattern = regexp.MustCompile(`(?i),\s*label\s*=([^,]*)`)
+	sharedPattern     = regexp.MustCompile(`(?i)exclusive\s*=\s*false`)
+)
+
+// label gives a node the first of "a, b(exclusive=false)", which is how SLS and yarn rmadmin write labels.
+func (r *nodeReader) label(node *sim.Node, listed string, at input.Place) {
+	first, others, _ := strings.Cut(listed, ",")
+	name, attributes, _ := strings.Cut(first, "(")
+	node.Label, node.SharedLabel = strings.TrimSpace(name), sharedPattern.MatchString(attributes)
+	if strings.TrimSpace(others) != "" && r.kind.name == capacityKind.name {
+		r.warn(input.Place{File: at.File}.Sprintf("a node can have only one label, so each keeps its first"))
+	}
+}
+
+// settleLabels checks the labels of all nodes, present and to come, and takes them off if they can have no effect.
+func (b *builder) settleLabels(config *sim.Config) error {
+	lists := [][]sim.Node{config.Nodes}
+	for _, event := range config.Events {
+		lists = append(lists, event.Nodes)
+	}
+	used, shared := map[string]bool{}, b.texts("shared-label")
+	for _, node := range slices.Concat(lists...) {
+		used[node.Label] = true
+	}
+	delete(used, "")
+	for _, name := range b.spec.values["shared-label"] {
+		if !used[name.text] {
+			b.warn(name.place.Sprintf("no node has the label %q", name.text))
+		}
+	}
+	if len(used) == 0 {
+		return nil
+	}
+	heeded := b.turnLabelsOn(config)
+	for _, nodes := range lists {
+		for i := range nodes {
+			if nodes[i].SharedLabel = nodes[i].SharedLabel || slices.Contains(shared, nodes[i].Label); !heeded {
+				nodes[i].Label, nodes[i].SharedLabel = "", false
+			}
+		}
+	}
+	if !heeded {
+		return nil
+	}
+	return b.tryLabels(config.SchedulerConfig, sortedKeys(used))
+}
+
+// turnLabelsOn returns false if the scheduler or the site files leave labels off.
+func (b *builder) turnLabelsOn(config *sim.Config) bool {
+	enabled, set := b.effective().Get(labelsKey)
+	switch {
+	case b.kind.name != capacityKind.name:
+		b.warn("node labels have no effect on the " + b.kind.title)
+		return false
+	case set || b.hasSiteFile:
+		on := strings.EqualFold(strings.TrimSpace(enabled), "true")
+		if !on {
+			b.warn("node labels have no effect, since they are not enabled; add --set " + labelsKey + "=true")
+		}
+		return on
+	}
+	b.assume("node labels are enabled, since nodes have them and no yarn-site.xml was given")
+	b.properties = b.properties.With(labelsKey, "true", "the default")
+	config.SchedulerConfig.Properties = b.properties
+	for i := range config.Events {
+		if config.Events[i].Action == sim.Reload {
+			config.Events[i].Config.Properties = b.properties
+		}
+	}
+	return true
+}
+
+func (b *builder) tryLabels(config scheduler.Config, names []string) error {
+	started, err := b.kind.factory(config, &clock.Fake{}, scheduler.NoProbe{})
+	if labeller, able := started.(scheduler.Labeller); able {
+		for _, name := range names {
+			if err := labeller.AddLabel(name, false); err != nil {
+				return err
+			}
+		}
+	}
+	return err
+}
