@@ -63,7 +63,7 @@ func (d dice) capacityFile() string {
 		if path != "root.p." {
 			put(80, path+"user-limit-factor", "1.5", "4", "-1")
 			put(50, path+"minimum-user-limit-percent", "25", "50")
-			put(20, path+"user-settings.ann.weight", "0.5", "1.5")
+			put(20, path+"user-settings.ann.weight", "0.5", "0.7")
 			put(40, path+"ordering-policy", "fair")
 			put(30, path+"ordering-policy.fair.enable-size-based-weight", "true")
 		}

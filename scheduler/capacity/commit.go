@@ -57,7 +57,11 @@ func (s *capacityScheduler) isWithinLimits() bool {
 		released = released.Add(c.Size)
 	}
 	u := o.app.seatIn(leaf).user
-	if s.compare(s.cluster, u.loads.at(o.of).used.Sub(released), s.userLimit(leaf, u, o.of, o.how)) > 0 {
+	if u == nil {
+		return false
+	}
+	leaf.currentLimit = leaf.offeredLimit
+	if s.provideHeadroom(o.app, leaf, u); s.compare(s.cluster, u.loads.at(o.of).used.Sub(released), s.userLimit(leaf, u, o.of, o.how)) > 0 {
 		return false
 	}
 	for q, most := leaf, s.totalOf(o.of); q != nil; q = q.parent {

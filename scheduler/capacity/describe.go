@@ -14,7 +14,7 @@ func (s *capacityScheduler) Describe(verb string) (lines []string) {
 	case "config":
 		return s.describeConfig()
 	case "queues":
-		for _, q := range slices.SortedFunc(s.root.subtree, func(a, b *queue) int { return java.CompareText(a.path, b.path) }) {
+		for _, q := range s.directory.sorted() {
 			lines = append(lines, "queue "+q.path+s.describeLoad(q, noLabel)+describeAppCounts(q))
 			for _, name := range slices.SortedFunc(maps.Keys(s.labelNamed), java.CompareText) {
 				if of := s.labelNamed[name]; of != noLabel && s.partitions[of].declared {
@@ -33,9 +33,16 @@ func (s *capacityScheduler) Describe(verb string) (lines []string) {
 }
 
 func (s *capacityScheduler) describeLoad(q *queue, of label) string {
-	l, size := q.loads.at(of), s.types.Format
+	l, size := *q.loads.at(of), s.types.Format
+	if l.gaugesWiped {
+		l.usedCapacity, l.absoluteUsed = 0, 0
+	}
+	shown := l.gauges
+	if of == noLabel {
+		shown = q.published
+	}
 	line := fmt.Sprintf(" used=%s pending=%s reserved=%s used-capacity=%s absolute-used=%s",
-		size(l.used), size(l.pending), size(l.reserved), ledger.Fraction(l.usedCapacity), ledger.Fraction(l.absoluteUsed))
+		size(l.used), size(l.pending), size(l.reserved), ledger.Fraction(shown.usedCapacity), ledger.Fraction(shown.absoluteUsed))
 	if q.leaf {
 		line += fmt.Sprintf(" am=%s am-limit=%s", size(l.masters), size(l.mastersLimit))
 	}

@@ -7,19 +7,27 @@ func (s *capacityScheduler) refreshGauges(q *queue) {
 	for of := range s.partitions {
 		s.refreshGauge(q, label(of))
 	}
+	// A queue that a reload has only just read shares its metrics with the running one, and zeroes them. That shows
+	// if the reload is then refused.
+	if id, known := s.queueIDs[q.path]; known {
+		s.queueByID[id].published = q.published
+	}
 	q.line.Touch()
 	s.stir()
 }
 
 func (s *capacityScheduler) refreshGauge(q *queue, of label) {
 	l, own, total := q.loads.at(of), q.shares.at(of), s.totalOf(of)
-	if l.usedCapacity, l.absoluteUsed = 0, 0; s.isPositive(total, total) {
+	if l.usedCapacity, l.absoluteUsed, l.gaugesWiped = 0, 0, false; s.isPositive(total, total) {
 		guaranteed := own.effectiveMin
 		if own.absolute == 0 && q.createdByTemplate {
 			guaranteed = s.times(total, float64(q.templateAbsolute(of)))
 		}
 		l.usedCapacity = s.divide(total, l.used, s.greater(total, guaranteed, s.resources.Minimum))
 		l.absoluteUsed = s.divide(total, l.used, total)
+	}
+	if of == noLabel {
+		q.published = l.gauges
 	}
 	if q.parent != nil {
 		q.parent.loads.at(of).orderStale = true
@@ -29,8 +37,7 @@ func (s *capacityScheduler) refreshGauge(q *queue, of label) {
 // Usage gives the gauges of the default partition, as Hadoop's metrics do.
 func (s *capacityScheduler) Usage(id scheduler.QueueID) scheduler.Usage {
 	q := s.queueByID[id]
-	l := &q.loads.unlabelled
-	return scheduler.Usage{Used: q.held, UsedCapacity: l.usedCapacity, AbsoluteUsedCapacity: l.absoluteUsed}
+	return scheduler.Usage{Used: q.held, UsedCapacity: q.published.usedCapacity, AbsoluteUsedCapacity: q.published.absoluteUsed}
 }
 
 // Queues sums over the labels. A queue's guarantee stands for both of its shares.

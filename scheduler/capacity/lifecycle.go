@@ -18,6 +18,7 @@ func (s *capacityScheduler) Submit(submission scheduler.Submission) (string, err
 	if name := site.ShortName(submission.User); name != "" {
 		submission.User = name
 	}
+	taken.submittedMs = s.nowMs()
 	s.startAttempt(&app{Attempt: ledger.NewAttempt(submission.App, 1, submission.Unmanaged), submission: submission, accepted: taken})
 	return taken.leaf.path, nil
 }
@@ -106,6 +107,11 @@ func (q *queue) loseApp() {
 func (s *capacityScheduler) Move(id scheduler.AppID, name string) (string, error) {
 	a := s.apps[id]
 	source := a.leaf
+	if named := s.queueNamed(name); s.labelsEnabled && named != nil && named.leaf {
+		// Checking a move makes the app forget that it asked without a label (CapacityScheduler.checkQueuePartition).
+		s.hearIdleMasters(cmp.Or(a.headroomFrom.leaf, source))
+		a.askedLabels = ledger.Without(a.askedLabels, noLabel)
+	}
 	target, err := s.moveTarget(a, name)
 	if err == nil {
 		err = s.enrol(target, a.submission.User, name)
@@ -130,6 +136,7 @@ func (s *capacityScheduler) Move(id scheduler.AppID, name string) (string, error
 		}
 	}
 	s.leave(a)
+	s.quiet.hasStrays = s.quiet.hasStrays || slices.Contains(slices.Collect(source.apps), a)
 	s.join(a, target)
 	s.movePending(a, source, -1)
 	s.movePending(a, target, 1)

@@ -178,6 +178,9 @@ func (s *capacityScheduler) givesUpReservation(a *app, key scheduler.AskKey, lea
 func (s *capacityScheduler) serveReservation(node *ledger.Node) {
 	reserved, o := node.Reserved, &s.offer
 	a := s.apps[reserved.ID.App]
+	if s.noteOfferedLimit(a.leaf, s.totalOf(noLabel)); s.quiet.hasStrays {
+		s.stir()
+	}
 	lane := a.Asks.Lane(reserved.Key)
 	if lane == nil || !lane.Any.Wanted() {
 		s.dropReservation(reserved)

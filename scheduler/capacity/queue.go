@@ -20,6 +20,8 @@ type queue struct {
 
 	// held sums the live containers over all labels.
 	held resource
+	// published is the default partition's gauges as Hadoop's metrics have them.
+	published gauges
 	// reservedGauge is the memory and vcores reserved on nodes without a label, as Hadoop's metrics count them.
 	reservedGauge resource
 	// acceptedApps counts those in and below a parent. Runnable counts those of them that no limit on parallel apps
@@ -50,8 +52,9 @@ type queue struct {
 type load struct {
 	// used includes reserved.
 	used, pending, reserved resource
-	// usedCapacity and absoluteUsed are Hadoop's gauges, by which siblings are ordered.
-	usedCapacity, absoluteUsed float32
+	gauges
+	// gaugesWiped makes the metrics show no use: in Hadoop, reading a file anew resets them, even if it is then refused.
+	gaugesWiped bool
 	// killable is what lazy preemption has doomed in and below the queue.
 	killable killables
 
@@ -62,6 +65,9 @@ type load struct {
 	// masters is what a leaf's active apps' masters count for, allocated or not.
 	masters, mastersLimit resource
 }
+
+// gauges is Hadoop's UsedCapacity and AbsoluteUsedCapacity, by which siblings are ordered.
+type gauges struct{ usedCapacity, absoluteUsed float32 }
 
 // newQueue makes a queue that is in no tree yet.
 func (s *capacityScheduler) newQueue(parent *queue, name string, leaf bool) *queue {

@@ -11,6 +11,9 @@ import (
 type quiet struct {
 	holds bool
 	under label
+	// hasStrays is set once an app has moved and left a copy among its old leaf's apps, as Hadoop lets one do that was
+	// both active and waiting. What it is given there reads its new leaf's limit as last offered, by whatever heartbeat.
+	hasStrays bool
 	// masters is nil unless masters' heartbeats are skipped.
 	masters scheduler.IdleMasters
 }
