@@ -108,7 +108,7 @@ func (s *capacityScheduler) checkAccess(user, name, mapped string) error {
 			continue
 		}
 		above := s.queueNamed(parent)
-		managed := at == path && above != nil && above.path == parent && s.managesChildren(s.access.settings, above)
+		managed := at == path && above != nil && above.path == parent && above.managed != nil
 		if admits(s.access.readLists(func(setting string) string { return s.access.templateKey(parent, at == path, managed, setting) }, false)) {
 			return nil
 		}

@@ -1,6 +1,7 @@
 package capacity
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -67,7 +68,7 @@ func (s *capacityScheduler) accept(submission scheduler.Submission) (result acce
 	if err != nil {
 		return result, err
 	}
-	// Hadoop keeps a name that matches the mapped leaf's, though it may lead elsewhere
+	// Hadoop checks size and priority against a name that matches the mapped leaf's, though it may lead elsewhere
 	// (RMAppManager.copyPlacementQueueToSubmissionContext).
 	if _, leafName := splitPath(mapped); mapped != "" && !strings.EqualFold(name, leafName) {
 		name = mapped
@@ -90,6 +91,7 @@ func (s *capacityScheduler) accept(submission scheduler.Submission) (result acce
 	if s.root.acceptedApps >= s.maxSystemApps {
 		return result, fmt.Errorf("the cluster has %d apps, the most that %s allows", s.root.acceptedApps, systemAppsKey)
 	}
+	name = s.outsideReservations(cmp.Or(mapped, name))
 	if result.leaf, err = s.leafFor(name, mapped); err != nil {
 		return result, err
 	}
@@ -98,18 +100,15 @@ func (s *capacityScheduler) accept(submission scheduler.Submission) (result acce
 
 // leafFor finds or creates an app's queue. Mapped is the path that a rule chose, if one did.
 func (s *capacityScheduler) leafFor(name, mapped string) (*queue, error) {
-	q, path := s.queueNamed(name), name
-	if mapped != "" {
-		path = mapped
-	}
+	q := s.queueNamed(name)
 	if q == nil {
-		parent, leafName := splitPath(path)
+		parent, leafName := splitPath(name)
 		if s.isAmbiguous(name) || parent == "" || hasEmptyPart(parent+"."+leafName) {
 			return nil, s.noSuchQueue(name)
 		}
 		var err error
 		if q, err = s.createQueue(parent + "." + leafName); err != nil {
-			return nil, fmt.Errorf("there is no queue %s, and it cannot be created: %w", path, err)
+			return nil, fmt.Errorf("there is no queue %s, and it cannot be created: %w", name, err)
 		}
 	}
 	mappedParent, _ := splitPath(mapped)
@@ -173,6 +172,7 @@ func (s *capacityScheduler) enrol(leaf *queue, user, nameAsGiven string) error {
 
 // moveTarget returns the leaf of that name if the app may move there. No rule and no access list has a say.
 func (s *capacityScheduler) moveTarget(a *app, name string) (*queue, error) {
+	name = s.outsideReservations(name)
 	target := s.queueNamed(name)
 	switch {
 	case target == nil:

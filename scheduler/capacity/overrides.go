@@ -44,8 +44,7 @@ func Export(config scheduler.Config, rename func(string) string) (scheduler.File
 	for _, key := range merged.Keys() {
 		value, _ := merged.Get(key)
 		siteValue, _ := config.Properties.Get(key)
-		// The rules of a file are in RulesKey by now, and its path would tie the result to one machine.
-		if key != RulesFileKey && (strings.HasPrefix(key, keyPrefix) || value != siteValue) {
+		if strings.HasPrefix(key, keyPrefix) || value != siteValue {
 			top.Children = append(top.Children, &xmltree.Element{Name: "property", Children: []*xmltree.Element{
 				{Name: "name", Text: rename(key)}, {Name: "value", Text: renameIn(key, value, rename)},
 			}})

@@ -33,7 +33,7 @@ func (s *capacityScheduler) readMapping(r *site.Reader) mapping {
 	checkRuleClasses(r)
 	add := func(key, described string, rule mappingRule, err error) {
 		if err == nil && rule.action == placeInTarget {
-			err = s.checkTarget(r, rule.target)
+			err = s.checkTarget(rule.target)
 		}
 		if err != nil {
 			r.Refuse(key, "mend the rule, or take it out", "has a fault in %s: %v", described, err)

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"yarnsim/scheduler/internal/java"
-	"yarnsim/scheduler/internal/site"
 )
 
 // splitPath cuts at the last dot. A name without one has no parent.
@@ -20,20 +19,10 @@ func splitPath(path string) (parent, name string) {
 
 func hasEmptyPart(path string) bool { return slices.Contains(strings.Split(path, "."), "") }
 
-// managesChildren is true of an auto-create-child-queue parent.
-func (s *capacityScheduler) managesChildren(r *site.Reader, q *queue) bool {
-	return q != nil && !q.leaf && isOn(r, keyPrefix+q.path+".auto-create-child-queue.enabled")
-}
+func (s *capacityScheduler) growsFreely(q *queue) bool { return q != nil && s.createsDynamicQueues(q) }
 
-// growsFreely is true of an auto-queue-creation-v2 parent.
-func (s *capacityScheduler) growsFreely(r *site.Reader, q *queue) bool {
-	return q != nil && !q.leaf && (q.dynamic || isOn(r, keyPrefix+q.path+".auto-queue-creation-v2.enabled"))
-}
-
-// isOn does not warn, since it is asked at each submission.
-func isOn(r *site.Reader, key string) bool {
-	text, _ := r.Raw(key)
-	return strings.EqualFold(java.Trim(text), "true")
+func (s *capacityScheduler) createsQueues(q *queue) bool {
+	return q != nil && q.managed != nil || s.growsFreely(q)
 }
 
 // fromRoot spells out the first part of a path, which may be any queue's short name.
@@ -50,11 +39,11 @@ func (s *capacityScheduler) resolveTarget(path string, mayCreate bool) (string, 
 	if parent, name := splitPath(path); parent != "" {
 		path = parent + "." + name
 	}
-	return s.findTarget(s.access.settings, path, mayCreate)
+	return s.findTarget(path, mayCreate)
 }
 
 // findTarget returns the full path of a leaf that exists, or that seems creatable with at most one new parent.
-func (s *capacityScheduler) findTarget(r *site.Reader, path string, mayCreate bool) (string, error) {
+func (s *capacityScheduler) findTarget(path string, mayCreate bool) (string, error) {
 	if hasEmptyPart(path) {
 		return "", fmt.Errorf("the path %q has an empty part", path)
 	}
@@ -70,7 +59,7 @@ func (s *capacityScheduler) findTarget(r *site.Reader, path string, mayCreate bo
 	case q != nil:
 	case !mayCreate:
 		return "", s.noSuchQueue(path)
-	case s.managesChildren(r, parent), s.growsFreely(r, parent), parent == nil && s.growsFreely(r, s.queueNamed(grandparentPath)):
+	case s.createsQueues(parent), parent == nil && s.growsFreely(s.queueNamed(grandparentPath)):
 	default:
 		return "", fmt.Errorf("there is no queue %s, and no parent of it creates queues", path)
 	}
@@ -78,12 +67,12 @@ func (s *capacityScheduler) findTarget(r *site.Reader, path string, mayCreate bo
 }
 
 // checkTarget checks a rule's target as far as its first variable.
-func (s *capacityScheduler) checkTarget(r *site.Reader, pattern string) error {
+func (s *capacityScheduler) checkTarget(pattern string) error {
 	parts := java.Split(pattern, ".")
 	variable := slices.IndexFunc(parts, func(part string) bool { return slices.Contains(ruleVariables, part) })
 	switch variable {
 	case -1:
-		_, err := s.findTarget(r, strings.Join(parts, "."), true)
+		_, err := s.findTarget(strings.Join(parts, "."), true)
 		return err
 	case 0:
 		return nil
@@ -99,7 +88,7 @@ func (s *capacityScheduler) checkTarget(r *site.Reader, pattern string) error {
 	switch q, parent := s.queueNamed(fixed), s.queueNamed(parentPath); {
 	case q != nil && q.leaf:
 		return fmt.Errorf("queue %s is a leaf, and can have no children", fixed)
-	case q == nil && !s.managesChildren(r, parent) && !s.growsFreely(r, parent):
+	case q == nil && !s.createsQueues(parent):
 		return fmt.Errorf("there is no queue %s, and no parent of it creates queues", fixed)
 	}
 	return nil

@@ -49,8 +49,11 @@ func (b *builder) isCapacityFile(file scheduler.File) bool {
 	}
 	own, err := scheduler.Properties{}.WithFile(file, b.include)
 	_, choosesScheduler := own.Get(classKey)
-	_, hasQueues := own.Get(topQueuesKey)
-	return err == nil && !choosesScheduler && (hasQueues || filepath.Base(file.Name) == capacity.FileName)
+	return err == nil && !choosesScheduler && (setsQueues(own) || filepath.Base(file.Name) == capacity.FileName)
+}
+
+func setsQueues(properties scheduler.Properties) bool {
+	return slices.ContainsFunc(properties.Keys(), func(key string) bool { return strings.HasPrefix(key, capacityPrefix+"root.") })
 }
 
 // completeCapacity reads the files to which the scheduler's own refers: those included, and one of mapping rules.
@@ -67,7 +70,7 @@ func (b *builder) completeCapacity(config scheduler.Config) (scheduler.Config, e
 		if err != nil {
 			return config, err
 		}
-		config.File = &scheduler.File{Name: config.File.Name + ", with what it includes", Text: file.Text}
+		config.File = &scheduler.File{Name: config.File.Name + " with its includes", Text: file.Text}
 	}
 	all, _ := capacity.Properties(config) // The scheduler reports a fault, when it starts.
 	named, isNamed := all.Get(capacity.RulesFileKey)

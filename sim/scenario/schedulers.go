@@ -90,8 +90,7 @@ func (b *builder) configuredKind() (kind, error) {
 			return k, nil
 		}
 	}
-	_, hasQueues := b.properties.Get(topQueuesKey)
-	switch hasCapacity := hasQueues || b.hasFileOf(capacityKind); {
+	switch hasCapacity := setsQueues(b.properties) || b.hasFileOf(capacityKind); {
 	case set:
 		return kind{}, place.Errorf("%s is %q, which is not simulated; add --scheduler fair or --scheduler capacity", classKey, class)
 	case hasCapacity && b.hasFileOf(fairKind):
