@@ -112,8 +112,3 @@ func (a waitingApp) PassesOver(node *ledger.Node) bool {
 	}
 	return node.Reserved == nil && !a.s.acceptsAnyNode(a.app, lane, offers)
 }
-
-func (s *capacityScheduler) Explain(id scheduler.AppID) (scheduler.Wait, bool) {
-	reason, waits := s.WaitReason(id)
-	return scheduler.Wait{Reason: reason}, waits
-}

@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
-	"strings"
 
 	"yarnsim/internal/units"
 	"yarnsim/scheduler"
@@ -16,7 +14,7 @@ import (
 type explanation struct {
 	*fairScheduler
 	app  *app
-	wait scheduler.Wait
+	wait waits.Draft
 }
 
 func (s *fairScheduler) Explain(id scheduler.AppID) (scheduler.Wait, bool) {
@@ -24,7 +22,7 @@ func (s *fairScheduler) Explain(id scheduler.AppID) (scheduler.Wait, bool) {
 	if !waiting {
 		return wait, false
 	}
-	e := &explanation{s, s.apps[id], wait}
+	e := &explanation{s, s.apps[id], waits.Draft{Wait: wait, Types: s.types(), Leaf: s.apps[id].leaf.path}}
 	switch wait.Reason {
 	case scheduler.MaxRunningApps:
 		e.explainAppLimit()
@@ -33,8 +31,8 @@ func (s *fairScheduler) Explain(id scheduler.AppID) (scheduler.Wait, bool) {
 	case scheduler.QueueMax:
 		e.explainMaximum()
 	case scheduler.NodesReserved:
-		e.cite(s.properties.Setting(keyPrefix+"reservable-nodes", "0.05"))
-		e.suggest(keyPrefix + "reservable-nodes=0")
+		e.wait.Cite(s.properties.Setting(keyPrefix+"reservable-nodes", "0.05"))
+		e.wait.Suggest(keyPrefix + "reservable-nodes=0")
 	case scheduler.LocalityDelay:
 		e.explainDelay()
 	case scheduler.HeartbeatRate, scheduler.SchedulerBusy:
@@ -42,46 +40,13 @@ func (s *fairScheduler) Explain(id scheduler.AppID) (scheduler.Wait, bool) {
 	}
 	switches := e.explainPreemption()
 	// Room that others hold can be won from them, even below a maximum.
-	heldByOthers := slices.ContainsFunc(e.wait.Holders, func(holder scheduler.Holder) bool { return holder.App != id })
-	if heldByOthers && wait.Reason >= scheduler.QueueMax {
-		if e.suggest(switches...); wait.Reason != scheduler.QueueMax || e.wait.Queue != e.app.leaf.path {
+	if e.wait.IsHeldByOthers(id) && wait.Reason >= scheduler.QueueMax {
+		if e.wait.Suggest(switches...); wait.Reason != scheduler.QueueMax || e.wait.Queue != e.app.leaf.path {
 			e.suggestWeight()
 		}
 	}
 	e.explainRounding()
-	return e.wait, true
-}
-
-func (e *explanation) cite(settings ...scheduler.Setting) {
-	e.wait.Settings = append(e.wait.Settings, settings...)
-}
-
-func (e *explanation) suggest(change ...string) {
-	if len(change) > 0 {
-		e.wait.Changes = append(e.wait.Changes, change)
-	}
-}
-
-// level names a queue as the one that binds.
-func (e *explanation) level(q *queue) string {
-	if e.wait.Queue = q.path; q == e.app.leaf {
-		return q.path
-	}
-	return fmt.Sprintf("%s (a parent, not its own queue %s)", q.path, e.app.leaf.path)
-}
-
-// binding returns the first type of which there is too little, and says which types those are.
-func (e *explanation) binding(need, limit resource) (first int, words string) {
-	var short []string
-	for index := range slices.Backward(e.types()) {
-		if need.Get(index) > limit.Get(index) {
-			first, short = index, slices.Insert(short, 0, e.types().Word(index))
-		}
-	}
-	if e.wait.Resource, words = e.types().Word(first), strings.Join(short, " and "); first != scheduler.Memory {
-		words += ", not memory"
-	}
-	return first, words
+	return e.wait.Wait, true
 }
 
 // nameHolders names the runnable apps below a queue that hold most of one type, or whose masters do.
@@ -105,7 +70,7 @@ func (e *explanation) nameHolders(q *queue, index int, masters bool) {
 			}
 		}
 		return waits.Rank(all, index)
-	}).NameIn(&e.wait)
+	}).NameIn(&e.wait.Wait)
 }
 
 func (e *explanation) explainAppLimit() {
@@ -119,12 +84,12 @@ func (e *explanation) explainAppLimit() {
 	var limits []int64
 	switch {
 	case full != nil:
-		e.wait.Detail = fmt.Sprintf("%s allows %s, and has %d", e.level(full), units.Count(full.config.maxApps, "running app"), full.runnable)
-		e.cite(e.queueSetting(full, "maxRunningApps", "unlimited", "queueMaxAppsDefault"))
+		e.wait.Detail = fmt.Sprintf("%s allows %s, and has %d", e.wait.Level(full.path), units.Count(full.config.maxApps, "running app"), full.runnable)
+		e.wait.Cite(e.queueSetting(full, "maxRunningApps", "unlimited", "queueMaxAppsDefault"))
 		e.nameRunning(full, nil)
 	case u.runnable >= limit:
 		e.wait.Detail = fmt.Sprintf("user %s may have %s, and has %d", u.name, units.Count(limit, "running app"), u.runnable)
-		e.cite(e.fileSetting(usersKey, "unlimited", "userMaxAppsDefault"))
+		e.wait.Cite(e.fileSetting(usersKey, "unlimited", "userMaxAppsDefault"))
 		e.nameRunning(e.root, u)
 	default:
 		e.wait.Detail = "a limit on running apps held it back and has room now, but Hadoop looks again only when an app leaves a limit that was exactly full"
@@ -140,7 +105,7 @@ func (e *explanation) explainAppLimit() {
 		for i, key := range keys {
 			change = append(change, raise(key, limits[i], factor))
 		}
-		e.suggest(slices.Compact(change)...)
+		e.wait.Suggest(slices.Compact(change)...)
 	}
 }
 
@@ -167,13 +132,13 @@ func (e *explanation) nameRunning(q *queue, u *user) {
 			ranked[owner] = waits.Rank(list, scheduler.Memory)
 		}
 		return ranked
-	})[u].NameIn(&e.wait)
+	})[u].NameIn(&e.wait.Wait)
 }
 
 func (e *explanation) explainMasterLimit() {
 	leaf, size := e.app.leaf, e.wait.Size
 	limit, share := e.mastersLimit(leaf), leaf.config.masterShare
-	index, short := e.binding(leaf.mastersUsage.Add(size), limit)
+	index, short := e.wait.Binding(leaf.mastersUsage.Add(size), limit)
 	spell := func(r resource) string { return e.types().SpellOne(r, index) }
 	base := fmt.Sprintf("%s's fair share of %s", leaf.path, spell(leaf.fairShare))
 	if leaf.fairShare.Get(index) == 0 {
@@ -184,23 +149,19 @@ func (e *explanation) explainMasterLimit() {
 	}
 	e.wait.Queue = leaf.path
 	e.wait.Detail = fmt.Sprintf("masters use %s + %s > %s = %s of %s; what binds is %s",
-		spell(leaf.mastersUsage), spell(size), spell(limit), percent(share), base, short)
-	e.cite(e.queueSetting(leaf, "maxAMShare", "0.5", "queueMaxAMShareDefault"))
+		spell(leaf.mastersUsage), spell(size), spell(limit), waits.Percent(share), base, short)
+	e.wait.Cite(e.queueSetting(leaf, "maxAMShare", "0.5", "queueMaxAMShareDefault"))
 	e.nameHolders(leaf, index, true)
 
 	key := e.keyFor(leaf, "maxAMShare", "queueMaxAMShareDefault")
 	if share < 0.8 {
-		e.suggest(fmt.Sprintf("%s=%g", key, min(max(2*share, 0.2), 0.8)))
+		e.wait.Suggest(fmt.Sprintf("%s=%g", key, min(max(2*share, 0.2), 0.8)))
 	}
-	if e.suggest(key + "=-1"); index != scheduler.Memory && leaf.policy != drfPolicy {
-		e.suggest("defaultQueueSchedulingPolicy=drf")
+	if e.wait.Suggest(key + "=-1"); index != scheduler.Memory && leaf.policy != drfPolicy {
+		e.wait.Suggest("defaultQueueSchedulingPolicy=drf")
 	} else {
 		e.suggestWeight()
 	}
-}
-
-func percent(fraction float32) string {
-	return strconv.FormatFloat(math.Round(float64(fraction)*1000)/10, 'f', -1, 64) + "%"
 }
 
 func (e *explanation) explainMaximum() {
@@ -208,30 +169,22 @@ func (e *explanation) explainMaximum() {
 	for q.parent != nil && q.hasRoomFor(size) {
 		q = q.parent
 	}
-	index, short := e.binding(q.usage.Add(size), q.maximum)
-	spell := func(r resource) string { return e.types().SpellOne(r, index) }
-	e.wait.Detail = fmt.Sprintf("%s holds %s + %s > %s, its maximum; what binds is %s", e.level(q), spell(q.usage), spell(size), spell(q.maximum), short)
-	switch {
-	case !size.FitsIn(q.maximum):
-		e.wait.Detail += "; the container can never fit, even alone"
-	case !size.Add(e.app.masterSize).FitsIn(q.maximum):
-		e.wait.Detail += "; with its master it can never fit"
-	}
+	index := e.wait.OverMaximum(q.path, q.usage, e.app.masterSize, q.maximum)
 	setting, key := e.queueSetting(q, "maxResources", "unlimited", "queueMaxResourcesDefault"), e.keyFor(q, "maxResources", "queueMaxResourcesDefault")
 	if e.isLimitedAsChild(q) {
 		key = q.parent.path + ".maxChildResources"
 		setting = e.fileSetting(setting.Key, "", key)
 	}
-	e.cite(setting)
+	e.wait.Cite(setting)
 	e.nameHolders(q, index, false)
 	need := q.usage.Add(size)
-	e.suggest(key + "=" + e.spellLimit(e.types().Each(func(i int) int64 {
+	e.wait.Suggest(key + "=" + e.spellLimit(e.types().Each(func(i int) int64 {
 		if limit := q.maximum.Get(i); need.Get(i) <= limit {
 			return limit
 		}
 		return max(2*q.maximum.Get(i), need.Get(i))
 	})))
-	e.suggest(key + "=100%")
+	e.wait.Suggest(key + "=100%")
 }
 
 func (e *explanation) explainDelay() {
@@ -242,8 +195,8 @@ func (e *explanation) explainDelay() {
 	if e.delay == delayByTime {
 		node, rack = keyPrefix+"locality-delay-node-ms", keyPrefix+"locality-delay-rack-ms"
 	}
-	e.cite(e.properties.Setting(node, "-1"), e.properties.Setting(rack, "-1"))
-	e.suggest(node+"=-1", rack+"=-1")
+	e.wait.Cite(e.properties.Setting(node, "-1"), e.properties.Setting(rack, "-1"))
+	e.wait.Suggest(node+"=-1", rack+"=-1")
 }
 
 func (e *explanation) explainHeartbeats() {
@@ -251,21 +204,21 @@ func (e *explanation) explainHeartbeats() {
 	switch {
 	case e.updateInterval == 0:
 		e.wait.Detail += "; no update ever runs, so the scheduler never sees its demand"
-		e.cite(e.properties.Setting(keyPrefix+"update-interval-ms", "500"))
-		e.suggest(keyPrefix + "update-interval-ms=500")
+		e.wait.Cite(e.properties.Setting(keyPrefix+"update-interval-ms", "500"))
+		e.wait.Suggest(keyPrefix + "update-interval-ms=500")
 	case !e.assignMultiple:
 		e.wait.Detail += "; assignmultiple is off, so a heartbeat places one container"
-		e.cite(e.properties.Setting(multiple, "false"))
-		e.suggest(multiple + "=true")
-		e.suggest(multiple+"=true", dynamic+"=false")
+		e.wait.Cite(e.properties.Setting(multiple, "false"))
+		e.wait.Suggest(multiple + "=true")
+		e.wait.Suggest(multiple+"=true", dynamic+"=false")
 	case e.assignHalfOfFree:
 		e.wait.Detail += "; a heartbeat hands out about half of the node's free room"
-		e.cite(e.properties.Setting(dynamic, "true"))
-		e.suggest(dynamic + "=false")
+		e.wait.Cite(e.properties.Setting(dynamic, "true"))
+		e.wait.Suggest(dynamic + "=false")
 	case e.maxAssign > 0:
 		e.wait.Detail += "; a heartbeat places at most " + units.Count(e.maxAssign, "container")
-		e.cite(e.properties.Setting(most, "-1"))
-		e.suggest(most + "=-1")
+		e.wait.Cite(e.properties.Setting(most, "-1"))
+		e.wait.Suggest(most + "=-1")
 	}
 }
 
@@ -277,27 +230,16 @@ func (e *explanation) suggestWeight() {
 			change = slices.Concat(e.declaration(q), []string{fmt.Sprintf("%s.weight=%g", q.path, max(2*q.weight, 1))}, change)
 		}
 	}
-	e.suggest(change...)
+	e.wait.Suggest(change...)
 }
 
 func (e *explanation) explainRounding() {
-	const finerMB = 128
-	for index, suffix := range []string{"mb", "vcores"} {
-		inForce := func(setting string, value resource) scheduler.Setting {
-			key := "yarn.resource-types." + e.types()[index] + "." + setting
-			if _, set := e.properties.Get(key); !set {
-				key = "yarn.scheduler." + setting + "-" + suffix
-			}
-			return e.properties.Setting(key, strconv.FormatInt(value.Get(index), 10))
-		}
-		e.wait.Rounding[index] = []scheduler.Setting{inForce("increment-allocation", e.increment)}
+	for index := range e.wait.Rounding {
+		settings := []scheduler.Setting{waits.AllocationSetting(e.properties, "increment-allocation", index, e.increment)}
 		if e.wait.Size.Get(index) <= e.resources.Minimum.Get(index) {
-			e.wait.Rounding[index] = append(e.wait.Rounding[index], inForce("minimum-allocation", e.resources.Minimum))
+			settings = append(settings, waits.AllocationSetting(e.properties, "minimum-allocation", index, e.resources.Minimum))
 		}
+		e.wait.Rounding[index] = settings
 	}
-	if e.increment.MB > finerMB {
-		for _, setting := range e.wait.Rounding[scheduler.Memory] {
-			e.wait.FinerRounding = append(e.wait.FinerRounding, fmt.Sprintf("%s=%d", setting.Key, finerMB))
-		}
-	}
+	e.wait.SuggestFinerRounding(e.increment.MB)
 }

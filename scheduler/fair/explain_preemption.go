@@ -43,7 +43,7 @@ func (e *explanation) explainPreemption() (switches []string) {
 		e.ruleUnderWay()
 	case !e.looksForStarvation():
 		e.rule(scheduler.BelowUtilizationThreshold, fmt.Sprintf("the cluster is %s allocated, and preemption starts above %s",
-			percent(utilization), percent(e.preemptionUtilization)), e.properties.Setting(utilizationThresholdKey, "0.8"))
+			waits.Percent(utilization), waits.Percent(e.preemptionUtilization)), e.properties.Setting(utilizationThresholdKey, "0.8"))
 	case leaf.fairShareTimeoutMs == scheduler.Unlimited && (leaf.minShareTimeoutMs == scheduler.Unlimited || leaf.minimum.IsZero()):
 		e.rule(scheduler.TimeoutUnset, "preemption is on, but no timeout applies to "+leaf.path+", so its apps never count as starved", timeout)
 	default:
@@ -95,7 +95,7 @@ func (e *explanation) explainStarvation(timeout scheduler.Setting) (switches []s
 		return e.types().SpellOne(r, scheduler.Memory)
 	}
 	due := scale(e.types(), a.fairShare, leaf.fairShareThreshold)
-	share := fmt.Sprintf("%s = %s of its fair share of %s", spell(due), percent(leaf.fairShareThreshold), spell(a.fairShare))
+	share := fmt.Sprintf("%s = %s of its fair share of %s", spell(due), waits.Percent(leaf.fairShareThreshold), spell(a.fairShare))
 	belowFair := e.isBelow(leaf.policy, a.Used, due.Min(a.demand))
 	belowMinimum := !minusDownToZero(leaf.minimum.Min(leaf.demand), leaf.usage).IsZero()
 	fairAtMs, minimumAtMs := int64(scheduler.Unlimited), int64(scheduler.Unlimited)

@@ -1,0 +1,327 @@
+package capacity
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"yarnsim/internal/units"
+	"yarnsim/scheduler"
+	"yarnsim/scheduler/internal/waits"
+)
+
+// explanation is a Wait in the making.
+type explanation struct {
+	*capacityScheduler
+	app  *app
+	leaf *queue
+	of   label
+	wait waits.Draft
+}
+
+func (s *capacityScheduler) Explain(id scheduler.AppID) (scheduler.Wait, bool) {
+	counted := s.types[:s.countedTypes()]
+	wait, waiting := s.waiting.book.Explain(id, counted)
+	if !waiting {
+		return wait, false
+	}
+	a := s.apps[id]
+	e := &explanation{s, a, a.leaf, s.labelOf(a.Asks.First().Any.Label), waits.Draft{Wait: wait, Types: counted, Leaf: a.leaf.path}}
+	switch wait.Reason {
+	case scheduler.MaxRunningApps:
+		e.explainAppLimit()
+	case scheduler.MasterLimit:
+		e.explainMasterLimit()
+	case scheduler.QueueMax:
+		e.explainMaximum()
+	case scheduler.UserLimit:
+		e.explainUserLimit()
+	case scheduler.LocalityDelay:
+		e.explainDelay()
+	case scheduler.HeartbeatRate, scheduler.SchedulerBusy:
+		e.explainHeartbeats()
+	}
+	if e.wait.Preemption = s.whyNoPreemption(a); e.wait.IsHeldByOthers(id) && wait.Reason >= scheduler.QueueMax {
+		e.suggestSharing()
+	}
+	for index := range e.wait.Rounding {
+		e.wait.Rounding[index] = []scheduler.Setting{waits.AllocationSetting(s.source.config.Properties, "minimum-allocation", index, s.resources.Minimum)}
+	}
+	e.wait.SuggestFinerRounding(s.resources.Minimum.MB)
+	return e.wait.Wait, true
+}
+
+// shortKey spells a queue's key as --set takes it.
+func shortKey(key string) string {
+	if strings.HasPrefix(key, keyPrefix+"root.") {
+		return strings.TrimPrefix(key, keyPrefix)
+	}
+	return key
+}
+
+// keyFor returns the key that changes a setting for one queue, or for all that its template makes.
+func (e *explanation) keyFor(q *queue, name string) string {
+	switch {
+	case q.createdByTemplate:
+		return q.parent.path + ".leaf-queue-template." + name
+	case q.dynamic && q.leaf:
+		return q.parent.path + "." + dynamicSettings + "leaf-template." + name
+	}
+	return q.path + "." + name
+}
+
+// cite names a queue's setting as it was written, or else with the value in force.
+func (e *explanation) cite(q *queue, name string, inForce any) {
+	setting := scheduler.Setting{Key: e.keyFor(q, name), Value: fmt.Sprint(inForce)}
+	if found := e.originOf(q, name); found.set {
+		if setting.Value = strings.TrimSpace(found.value); shortKey(found.key) != setting.Key {
+			setting.From = shortKey(found.key)
+		}
+		setting = setting.At(found.place.File, found.place.Line)
+	}
+	e.wait.Cite(setting)
+}
+
+func (e *explanation) citeGlobal(name string, inForce any) {
+	e.wait.Cite(e.decidedBy(keyPrefix+name, inForce)...)
+}
+
+// labelled returns a setting's name under the ask's label.
+func (e *explanation) labelled(name string) string { return underLabel(e.partitions[e.of].name, name) }
+
+// holderKind says which apps count against a limit, and with what.
+type holderKind uint8
+
+const (
+	byContainers holderKind = iota
+	byMasters
+	byRunning
+)
+
+// nameHolders names the apps below a queue that hold most of one type: of all users, or only the waiting app's.
+func (e *explanation) nameHolders(q *queue, kind holderKind, index int, ownUser bool) {
+	type holdersIn struct {
+		queue  *queue
+		kind   holderKind
+		index  int
+		of     label
+		byUser bool
+	}
+	ownerOf := func(a *app) string {
+		if ownUser {
+			return a.submission.User
+		}
+		return ""
+	}
+	waits.Remember(e.waiting.book, holdersIn{q, kind, index, e.of, ownUser}, func() map[string]waits.Holders {
+		lists, ranked := map[string][]scheduler.Holder{}, map[string]waits.Holders{}
+		for below := range q.subtree {
+			for a := range below.apps {
+				held := a.parts.at(e.of).used
+				counts := kind == byContainers && !held.IsZero() || kind == byRunning && a.runnable
+				if kind == byMasters {
+					held, counts = e.masterSize(a), a.activated && a.masterPartition == e.of
+				}
+				if counts && e.apps[a.App] == a {
+					lists[ownerOf(a)] = append(lists[ownerOf(a)], scheduler.Holder{App: a.App, Size: held})
+				}
+			}
+		}
+		for owner, list := range lists {
+			ranked[owner] = waits.Rank(list, index)
+		}
+		return ranked
+	})[ownerOf(e.app)].NameIn(&e.wait.Wait)
+}
+
+func (e *explanation) explainAppLimit() {
+	const name = "max-parallel-apps"
+	user, full := e.app.submission.User, e.leaf.fullOfApps()
+	usersLimit, running := e.maxParallelAppsOf(user), e.personOf(e.app).runnable
+	switch {
+	case full != nil:
+		e.wait.Detail = fmt.Sprintf("%s allows %s, and has %d", e.wait.Level(full.path), units.Count(full.maxParallelApps, "parallel app"), full.runnable)
+		e.cite(full, name, full.maxParallelApps)
+		e.nameHolders(full, byRunning, scheduler.Memory, false)
+	case running >= usersLimit:
+		e.wait.Detail = fmt.Sprintf("user %s may have %s, and has %d", user, units.Count(usersLimit, "parallel app"), running)
+		if _, own := e.parallelAppsOf[user]; own {
+			e.citeGlobal("user."+user+"."+name, usersLimit)
+		} else {
+			e.citeGlobal("user."+name, usersLimit)
+		}
+		e.nameHolders(e.root, byRunning, scheduler.Memory, true)
+	default:
+		e.wait.Detail = "a limit on parallel apps held it back and has room now, but Hadoop looks again only when an app leaves a limit that was exactly full"
+	}
+	for _, factor := range []int64{2, 10} {
+		var change []string
+		raise := func(key string, limit int64) {
+			change = append(change, fmt.Sprintf("%s=%d", key, min(max(limit, 1)*factor, math.MaxInt32)))
+		}
+		for q := full; q != nil; q = q.parent.fullOfApps() {
+			raise(e.keyFor(q, name), q.maxParallelApps)
+		}
+		if running >= usersLimit {
+			raise(keyPrefix+"user."+user+"."+name, usersLimit)
+		}
+		e.wait.Suggest(change...)
+	}
+}
+
+func (e *explanation) explainMasterLimit() {
+	const name = "maximum-am-resource-percent"
+	e.of = e.app.masterPartition
+	leaf, size, u := e.leaf, e.masterSize(e.app), e.app.seatIn(e.leaf).user
+	l, fraction := leaf.loads.at(e.of), leaf.shares.at(e.of).masterFraction
+	e.wait.Queue = leaf.path
+	e.cite(leaf, name, fraction)
+	switch {
+	case !e.fits(l.masters.Add(size), l.mastersLimit):
+		index, short := e.wait.Binding(l.masters.Add(size), l.mastersLimit)
+		spell := func(r resource) string { return e.types.SpellOne(r, index) }
+		e.wait.Detail = fmt.Sprintf("masters count for %s + %s > %s = %s, rounded up, of what %s could hold when an app last came or went; what binds is %s",
+			spell(l.masters), spell(size), spell(l.mastersLimit), waits.Percent(fraction), leaf.path, short)
+		e.nameHolders(leaf, byMasters, index, false)
+	case u != nil && !e.fits(u.loads.at(e.of).masters.Add(size), e.usersMastersLimit(leaf, u, e.of)):
+		used, limit := u.loads.at(e.of).masters, e.usersMastersLimit(leaf, u, e.of)
+		index, short := e.wait.Binding(used.Add(size), limit)
+		spell := func(r resource) string { return e.types.SpellOne(r, index) }
+		e.wait.Detail = fmt.Sprintf("user %s's masters count for %s + %s > %s, a user's part of %s of %s's guarantee of %s; what binds is %s",
+			u.name, spell(used), spell(size), spell(limit), waits.Percent(fraction), leaf.path, spell(leaf.shares.at(e.of).effectiveMin), short)
+		e.cite(leaf, "user-limit-factor", leaf.userFactor)
+		e.nameHolders(leaf, byMasters, index, true)
+		e.suggestUserFactor()
+	default:
+		e.wait.Detail = "a limit on masters held it back and has room now, but Hadoop looks again only when an app of the queue comes or goes, or a node does"
+	}
+	if fraction < 0.5 {
+		e.wait.Suggest(fmt.Sprintf("%s=%g", e.keyFor(leaf, name), min(max(3*fraction, 0.2), 0.5)))
+	}
+	if fraction < 1 {
+		e.wait.Suggest(e.keyFor(leaf, name) + "=1")
+	}
+}
+
+func (e *explanation) suggestUserFactor() {
+	if factor := e.leaf.userFactor; factor != -1 {
+		e.wait.Suggest(fmt.Sprintf("%s=%g", e.keyFor(e.leaf, "user-limit-factor"), 2*max(factor, 1)))
+		e.wait.Suggest(e.keyFor(e.leaf, "user-limit-factor") + "=-1")
+	}
+}
+
+func (e *explanation) explainMaximum() {
+	q := e.leaf
+	for q.parent != nil && !e.exceedsMaximum(q, e.of, e.wait.Size) {
+		q = q.parent
+	}
+	// A child's maximum is a part of its parent's, so the setting that binds may lie further up.
+	setter := q
+	for setter.parent != nil && setter.shares.at(e.of).effectiveMax == setter.parent.shares.at(e.of).effectiveMax {
+		setter = setter.parent
+	}
+	var master resource
+	if !e.app.AwaitsMaster && !e.app.submission.Unmanaged && e.app.masterPartition == e.of {
+		master = e.app.master
+	}
+	own, l, name := setter.shares.at(e.of), q.loads.at(e.of), e.labelled("maximum-capacity")
+	index := e.wait.OverMaximum(q.path, l.used.Sub(l.reserved.Max(resource{})), master, q.shares.at(e.of).effectiveMax)
+	e.cite(setter, name, 100)
+	e.nameHolders(q, byContainers, index, false)
+	if !own.configuredMax.IsZero() {
+		e.wait.Suggest(e.keyFor(setter, name) + "=" + e.spellAmount(own.configuredMax.Times(2).Min(e.totalOf(e.of))))
+		return
+	}
+	if own.maximum < 0.5 {
+		e.wait.Suggest(fmt.Sprintf("%s=%.0f", e.keyFor(setter, name), max(200*own.maximum, 10)))
+	}
+	e.wait.Suggest(e.keyFor(setter, name) + "=100")
+}
+
+func (e *explanation) spellAmount(amount resource) string {
+	parts := []string{fmt.Sprint("memory=", amount.MB)}
+	for index := 1; index < len(e.types); index++ {
+		parts = append(parts, fmt.Sprint(e.types[index], "=", amount.Get(index)))
+	}
+	return "[" + strings.Join(parts, ",") + "]"
+}
+
+func (e *explanation) explainUserLimit() {
+	leaf, u := e.leaf, e.app.seatIn(e.leaf).user
+	if e.wait.Queue = leaf.path; u == nil {
+		e.wait.Detail = "Hadoop has lost count of its user's apps in " + leaf.path + ", and gives them nothing until the user submits again"
+		return
+	}
+	own, l := leaf.shares.at(e.of), u.loads.at(e.of)
+	used, limit := l.used.Sub(l.reserved), e.previewUserLimit(leaf, u, e.of)
+	index, _ := e.wait.Binding(used, limit)
+	spell := func(r resource) string { return e.types.SpellOne(r, index) }
+	e.wait.Detail = fmt.Sprintf("user %s holds %s > %s, their limit in %s", u.name, spell(used), spell(limit), leaf.path)
+	guarantee := e.greater(e.totalOf(e.of), own.effectiveMin, e.resources.Minimum)
+	byFactor := e.weighted(e.roundUp(e.times(guarantee, float64(leaf.userFactor)), e.resources.Minimum), u)
+	if leaf.userFactor != -1 && limit == byFactor {
+		e.wait.Detail += fmt.Sprintf(" = %g × the queue's guarantee of %s, however idle the cluster is", leaf.userFactor, spell(guarantee))
+		e.cite(leaf, "user-limit-factor", leaf.userFactor)
+		e.cite(leaf, e.labelled("capacity"), 100*own.capacity)
+		e.suggestUserFactor()
+	} else {
+		e.wait.Detail += fmt.Sprintf(": an even share among the %s who ask, or %g%% of the queue if that is more",
+			units.Count(leaf.users.asking, "user"), leaf.userPercent)
+		if e.cite(leaf, "minimum-user-limit-percent", leaf.userPercent); leaf.userPercent < 100 {
+			e.wait.Suggest(e.keyFor(leaf, "minimum-user-limit-percent") + "=100")
+		}
+	}
+	if u.weight != 1 {
+		e.wait.Detail += fmt.Sprintf(", times their weight of %g", u.weight)
+		e.cite(leaf, "user-settings."+u.name+".weight", u.weight)
+	}
+	e.nameHolders(leaf, byContainers, index, true)
+}
+
+func (e *explanation) explainDelay() {
+	if !e.app.Asks.First().Any.Strict {
+		e.citeGlobal("node-locality-delay", e.leaf.nodeDelay)
+		e.citeGlobal("rack-locality-additional-delay", e.leaf.rackExtraDelay)
+		e.wait.Suggest(keyPrefix+"node-locality-delay=0", keyPrefix+"rack-locality-additional-delay=0")
+	}
+}
+
+func (e *explanation) explainHeartbeats() {
+	const multiple, offSwitch, most = "per-node-heartbeat.multiple-assignments-enabled",
+		"per-node-heartbeat.maximum-offswitch-assignments", "per-node-heartbeat.maximum-container-assignments"
+	switch {
+	case !e.assignMultiple:
+		e.wait.Detail += "; multiple assignment is off, so a heartbeat places one container"
+		e.citeGlobal(multiple, false)
+		e.wait.Suggest(keyPrefix+multiple+"=true", keyPrefix+offSwitch+"=100")
+	case e.maxAssign != -1 && e.maxAssign <= e.maxOffSwitch:
+		e.wait.Detail += "; a heartbeat places at most " + units.Count(e.maxAssign, "container")
+		e.citeGlobal(most, e.maxAssign)
+		e.wait.Suggest(keyPrefix + most + "=-1")
+	default:
+		e.wait.Detail += "; a heartbeat places at most " + units.Count(e.maxOffSwitch, "container") + " that prefers no host or rack"
+		if e.citeGlobal(offSwitch, e.maxOffSwitch); e.maxOffSwitch < 100 {
+			e.wait.Suggest(keyPrefix + offSwitch + "=100")
+		}
+	}
+}
+
+// suggestSharing is for room that other apps hold, in the same leaf or in others.
+func (e *explanation) suggestSharing() {
+	inLeaf := func(holder scheduler.Holder) bool { return holder.App != e.app.App && e.apps[holder.App].leaf == e.leaf }
+	if slices.ContainsFunc(e.wait.Holders, inLeaf) && !e.leaf.fairOrdering {
+		e.wait.Suggest(e.keyFor(e.leaf, "ordering-policy") + "=fair")
+	}
+	if e.wait.Queue == e.leaf.path {
+		return
+	}
+	switch e.wait.Preemption.Verdict {
+	case scheduler.PreemptionOff:
+		e.wait.Suggest(monitorsKey + "=true")
+		fallthrough
+	case scheduler.TimeoutRunning, scheduler.PreemptionUnderWay, scheduler.NoVictim:
+		const prefix = "yarn.resourcemanager.monitor.capacity.preemption."
+		e.wait.Suggest(monitorsKey+"=true", prefix+"natural_termination_factor=1", prefix+"total_preemption_per_round=0.5", prefix+"max_wait_before_kill=5000")
+	}
+}
