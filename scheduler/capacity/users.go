@@ -99,6 +99,7 @@ func (s *capacityScheduler) userAt(at *seat) *user {
 		i, _ := slices.BinarySearchFunc(all.present, at.name, func(u *user, name string) int { return java.CompareText(u.name, name) })
 		all.present = slices.Insert(all.present, i, at.user)
 		all.sumWeights()
+		at.leaf.line.Touch()
 		s.stir()
 	}
 	return at.user
