@@ -60,7 +60,7 @@ func recordedMeans(t *testing.T, folder string) map[int64]float64 {
 
 // A single seed is one draw of a chaotic system, so the bounds hold for the middle of nine.
 func TestRecordedSLSRuns(t *testing.T) {
-	for _, name := range []string{"fair-weighted", "fair-drf", "fair-preempt"} {
+	for _, name := range []string{"fair-weighted", "fair-drf", "fair-preempt", "capacity-user-limits"} {
 		folder := filepath.Join("../../testdata/sls-runs", name)
 		recorded := recordedMeans(t, folder)
 		var ofMean, ofMedian []float64
