@@ -47,6 +47,8 @@ type queueConfig struct {
 
 	// An app's submission created the queue: under auto-queue-creation-v2 if dynamic, or else from a leaf-queue-template.
 	dynamic, createdByTemplate bool
+	// reservable is set for a plan of the reservation system. Its only child is the leaf for apps without a reservation.
+	reservable bool
 	// managed is set for a parent with auto-create-child-queue.enabled.
 	managed *management
 	// busyMs is when it last got an app or a child, if it ever was busy.
@@ -84,7 +86,11 @@ func (s *capacityScheduler) configure(q *queue) {
 		above = &q.parent.queueConfig
 	}
 	s.readLabels(q, k)
-	s.readShares(q, k)
+	if q.isUnreserved() {
+		s.giveWholePlan(q)
+	} else {
+		s.readShares(q, k)
+	}
 	q.largest = s.readLargest(k, above.largest)
 	q.readState(k)
 	q.readFrom = s.source

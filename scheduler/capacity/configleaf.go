@@ -18,6 +18,10 @@ func (s *capacityScheduler) readLeaf(q *queue, k queueKeys) {
 	}
 	q.userPercent = k.number("minimum-user-limit-percent", k.userPercent)
 	q.userFactor = k.liftedIfDynamic(q, "user-limit-factor", k.userFactor, -1)
+	if q.isUnreserved() {
+		plan := k.keysOf(q.parent)
+		q.userPercent, q.userFactor = plan.number("minimum-user-limit-percent", k.userPercent), plan.number("user-limit-factor", k.userFactor)
+	}
 	q.statedMaxApps = k.whole("maximum-applications", -1)
 	if q.maxApps = q.statedMaxApps; q.maxApps < 0 && k.appsPerQueue > 0 {
 		q.maxApps = k.appsPerQueue

@@ -22,6 +22,8 @@ type source struct {
 	keys []string
 	// labelsOf holds the labels for which a queue or a template has settings of its own, by path.
 	labelsOf map[string][]string
+	// listedQueues counts the entries of all the lists of queues read so far.
+	listedQueues int
 
 	legacy bool
 	// systemApps is shared out by capacity, unless appsPerQueue is above 0.
@@ -57,6 +59,13 @@ func newSource(config scheduler.Config) *source {
 		}
 	}
 	return src
+}
+
+func (src *source) fileName() string {
+	if src.config.File == nil {
+		return FileName
+	}
+	return src.config.File.Name
 }
 
 // forgetFault lets the source be read on, for queues that apps create.
@@ -179,7 +188,7 @@ func (s *capacityScheduler) excuseLaterKeys(src *source) {
 		for _, pattern := range src.patternsFor(q.path) {
 			prefix := keyPrefix + pattern + "."
 			for _, key := range src.under(prefix) {
-				if laterSetting.MatchString(key[len(prefix):]) {
+				if laterSetting.MatchString(key[len(prefix)-1:]) {
 					src.Has(key)
 				}
 			}

@@ -64,7 +64,7 @@ func (s *capacityScheduler) createBelow(parentName, name string) (*queue, error)
 }
 
 func (s *capacityScheduler) createsDynamicQueues(q *queue) bool {
-	return !q.leaf && q.managed == nil && (q.dynamic || s.source.keysAt(q.path).flag(dynamicSettings+"enabled", false))
+	return !q.leaf && q.managed == nil && !q.reservable && (q.dynamic || s.source.keysAt(q.path).flag(dynamicSettings+"enabled", false))
 }
 
 func (s *capacityScheduler) createDynamic(parent *queue, name string, leaf bool) (*queue, error) {

@@ -73,7 +73,7 @@ func (s *capacityScheduler) keysInForce(q *queue) queueKeys {
 
 // checkChange refuses what a reload may not make of a queue. Planned is nil if it is no longer listed.
 func (s *capacityScheduler) checkChange(old, planned *queue) {
-	if old.createdByTemplate || old.parent == nil && old.managed == nil && planned != nil && planned.managed == nil {
+	if old.createdByTemplate || old.isUnreserved() {
 		return
 	}
 	k := s.source.keysAt(old.path)
@@ -86,6 +86,8 @@ func (s *capacityScheduler) checkChange(old, planned *queue) {
 		}
 	case !old.leaf && (old.managed == nil) != (planned.managed == nil):
 		k.Refuse(k.key(managedSettings+"enabled"), "restart instead", "has changed, which a reload cannot do")
+	case !old.leaf && !planned.leaf && old.reservable != planned.reservable:
+		k.Refuse(k.key("reservable"), "restart instead", "has changed, which a reload cannot do")
 	case old.leaf && !planned.leaf && old.state != stopped && planned.state != stopped:
 		k.Refuse(k.key("queues"), "set its state to STOPPED first", "would make a parent of %s, which is %v", old.path, old.state)
 	}
@@ -172,7 +174,10 @@ func (s *capacityScheduler) reconfigureChildren(q, planned *queue) {
 			s.reconfigure(children[place], twin)
 		}
 	}
-	if s.checkChildren(q, children); s.source.Err() == nil {
+	if !q.reservable {
+		s.checkChildren(q, children)
+	}
+	if s.source.Err() == nil {
 		q.children = children
 	}
 }

@@ -121,25 +121,35 @@ func (s *capacityScheduler) build(parent *queue, name string, into directory) *q
 	listKey, names := k.key("queues"), childNames(k)
 	managed, dynamic := k.flag(managedSettings+"enabled", false), k.flag(dynamicSettings+"enabled", false)
 	old := s.directory.byPath[q.path]
+	k.listedQueues += len(names)
 	q.leaf = len(names) == 0 && !managed && !dynamic && (old == nil || old.leaf || !old.dynamic)
-	switch reservable := k.flag("reservable", false); {
+	tooLarge := len(names) > 0 && (k.listedQueues > maxQueues || strings.Count(q.path, ".") >= maxQueueDepth)
+	switch q.reservable = k.flag("reservable", false); {
 	case q.leaf && parent == nil:
-		k.Refuse(listKey, "list some, such as default", "is not set, so there is no queue")
-	case len(names) > 0 && (len(into.byPath)+len(names) > maxQueues || strings.Count(q.path, ".") >= maxQueueDepth):
+		k.Refuse(listKey, "list some, such as default", "is not set in %s, so there is no queue", k.fileName())
+	case tooLarge:
 		k.Refuse(listKey, "list fewer", "goes beyond the limit of %d queues, or of %d levels", maxQueues, maxQueueDepth)
-	case reservable && !q.leaf:
+	case q.reservable && !q.leaf:
 		k.Refuse(k.key("reservable"), "take it out", "is true, but only a leaf can be reservable")
-	case reservable:
+	case q.reservable:
+		q.leaf = false
 		k.Warn(k.key("reservable"), scheduler.NotSimulated, "allow for that when you read the results",
-			"is true, but the reservation system is not simulated: the queue is a plain leaf")
+			"is true, but the reservation system is not simulated: all its apps run in %s", name+unreservedSuffix)
 	}
-	if k.Err() != nil {
+	if k.Err() != nil || tooLarge {
 		return q
 	}
 	q.allowsZeroSum = !q.leaf && k.flag("allow-zero-capacity-sum", false)
-	s.configure(q)
+	if s.configure(q); old != nil {
+		old.loads.unlabelled.gaugesWiped = true
+	}
 	if managed {
 		s.startManaging(q)
+	}
+	if q.reservable {
+		q.children = []*queue{s.newQueue(q, name+unreservedSuffix, true)}
+		s.configure(q.children[0])
+		into.add(q.children[0])
 	}
 	for _, name := range names {
 		if q.children = append(q.children, s.build(q, name, into)); k.Err() != nil {
@@ -161,13 +171,12 @@ func childNames(k queueKeys) []string {
 		name = java.Trim(name)
 		switch {
 		case name == "":
-			k.Warn(k.key("queues"), scheduler.BadValue, "take it out",
-				"has a blank entry, of which Hadoop makes a queue without a name")
+			k.tolerate(k.key("queues"), "it is skipped", "take it out", "has a blank entry")
 		case seen[name]:
 			k.Warn(k.key("queues"), scheduler.BadValue, "take one out",
 				"lists %s twice, so Hadoop makes two queues, and gives apps only to the second", name)
 		}
 		names[i], seen[name] = name, true
 	}
-	return names
+	return slices.DeleteFunc(names, func(name string) bool { return name == "" })
 }

@@ -66,11 +66,26 @@ func (s *capacityScheduler) resizeByVectors(parent *queue, limit resource) {
 // only for capacities with an amount (CapacitySchedulerQueueCapacityHandler keeps the mode that it started in).
 func (s *capacityScheduler) followVectors(q *queue) {
 	for _, of := range q.configuredLabels {
-		if own := q.shares.at(of); !s.startedLegacy || own.minVector.has(byAmount) {
+		own := q.shares.at(of)
+		if !s.startedLegacy || own.minVector.has(byAmount) {
 			s.deriveFractions(own, q.parent.shares.at(of), s.totalOf(of))
+		}
+		if s.startedLegacy && own.minVector.has(byWeight) {
+			own.weightShare = meanWeightShare(q, of)
 		}
 	}
 	s.multiplyDown(&q.shares, q.parent)
+}
+
+// meanWeightShare counts only if legacy mode is turned on again.
+func meanWeightShare(q *queue, of label) float32 {
+	var sum, types float64
+	for index, p := range q.shares.at(of).minVector {
+		if p.measure == byWeight {
+			sum, types = sum+p.amount/newDivision(q.parent, of, index, resource{}).weights, types+1
+		}
+	}
+	return float32(sum / types)
 }
 
 // division shares one resource type under one label among a parent's children. Its arithmetic takes Hadoop's detours,
