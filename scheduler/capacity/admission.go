@@ -137,7 +137,7 @@ func (s *capacityScheduler) mayEnrol(leaf *queue, user, nameAsGiven string) erro
 	case limited && leaf.appCount() >= leaf.maxApps:
 		return fmt.Errorf("queue %s has %d apps, the most that maximum-applications allows it", leaf.path, leaf.appCount())
 	}
-	if apps := int64(s.userIn(leaf, user).apps()); limited && apps >= leaf.maxAppsPerUser {
+	if apps := s.userIn(leaf, user).apps(); limited && apps >= leaf.maxAppsPerUser {
 		return fmt.Errorf("user %s has %d apps in queue %s, the most that its maximum-applications and user limit allow", user, apps, leaf.path)
 	}
 	return leaf.parent.passesOn(nameAsGiven)
