@@ -98,6 +98,10 @@ func (r *reviewer) review() (err error) {
 	if !r.survey.HasFile && r.unreadable {
 		r.queueSettings = nil // They may well be for the file that could not be read.
 	}
+	if err := r.completeSchedulerFile(); err != nil && !r.findRefusal(err) {
+		return err
+	}
+	r.liftContainerLimit(nil)
 	if err := r.readShapes(); err != nil {
 		return err
 	}

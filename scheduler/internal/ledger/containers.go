@@ -18,6 +18,10 @@ type Container struct {
 	Live, Granted, Master bool
 	// Marked holds while the container is live and chosen for preemption.
 	Marked bool
+	// Borrowed is set if it was asked for without a label, and its node has one.
+	Borrowed bool
+	// CreatedMs is kept only by the Capacity Scheduler.
+	CreatedMs int64
 
 	launched, onNode, refunded bool
 	taken                      [3]*Request
@@ -128,7 +132,7 @@ func (l *Ledger) Record() *scheduler.Decisions {
 	if l.handedOut {
 		l.handedOut = false
 		d.Starved, d.Ended, d.Allocated, d.Reservations = d.Starved[:0], d.Ended[:0], d.Allocated[:0], d.Reservations[:0]
-		d.QueuesChanged = false
+		d.Warned, d.QueuesChanged = d.Warned[:0], false
 	}
 	return d
 }

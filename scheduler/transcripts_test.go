@@ -1,4 +1,4 @@
-package fair_test
+package scheduler_test
 
 import (
 	"bytes"
@@ -9,15 +9,12 @@ import (
 
 	"yarnsim/internal/input"
 	"yarnsim/internal/sharedtest"
-	"yarnsim/scheduler"
 	"yarnsim/scheduler/fair"
 	"yarnsim/scheduler/script"
+	"yarnsim/sim/scenario"
 )
 
-var player = script.Player{
-	Audit:  true,
-	Choose: func(scheduler.Properties) (scheduler.Factory, string, error) { return fair.New, fair.FileName, nil },
-}
+var player = script.Player{Audit: true, Choose: scenario.ScriptScheduler}
 
 // replayAll checks every transcript in a folder. Their answers are Hadoop's, and are never rewritten.
 func replayAll(t *testing.T, folder string) {
@@ -44,18 +41,25 @@ func replayAll(t *testing.T, folder string) {
 	}
 }
 
-func TestHadoopsTranscripts(t *testing.T) { replayAll(t, "../../testdata/transcripts/fair") }
+func TestHadoopsTranscripts(t *testing.T) { replayAll(t, "../testdata/transcripts") }
 
 func TestHadoopsTranscriptsOfPublicFiles(t *testing.T) {
 	replayAll(t, sharedtest.Path(t, "transcripts", "fair", "real"))
+	replayAll(t, sharedtest.Path(t, "transcripts", "capacity", "real"))
 }
 
 func FuzzScript(f *testing.F) {
-	const head = "file fair-scheduler.xml\n| <allocations><queue name=\"a\"><weight>2</weight><maxResources>50%</maxResources></queue>" +
+	const head = "set yarn.resourcemanager.scheduler.class " + fair.Class + "\nfile fair-scheduler.xml\n| <allocations><queue name=\"a\"><weight>2</weight><maxResources>50%</maxResources></queue>" +
 		"<queuePlacementPolicy><rule name=\"specified\"/><rule name=\"default\"/></queuePlacementPolicy></allocations>\n"
 	f.Add("set yarn.scheduler.fair.preemption true\n" + head + "start\nnode-add n /r 4096/4\nsubmit 1 queue=a\nupdate\nheartbeat n\n" +
 		"allocate 1 ask=1:*:2048/1:3 ask=1:n:2048/1:1:strict:id=2\nupdate\npreempt\nat 20000\nheartbeat n done=1.1.2\n" +
 		"move 1 b\nretry 1\nnode-resize n 1024/1\nreload\ncleanup\nqueues\napps\nfinish 1\nnode-remove n\n")
+	const key = "set yarn.scheduler.capacity.root."
+	f.Add("set yarn.resourcemanager.scheduler.monitor.enable true\nset yarn.node-labels.enabled true\n" + key + "queues a,b\n" +
+		key + "a.capacity 1w\n" + key + "b.capacity 3w\n" + key + "b.auto-queue-creation-v2.enabled true\n" + key + "a.user-limit-factor 4\n" +
+		"start\nlabel-add x shared\nnode-add n /r 4096/4\nnode-add m /r 4096/4 label=x\nsubmit 1 queue=a\nsubmit 2 queue=root.b.c\nheartbeat n\n" +
+		"allocate 1 ask=1:*:2048/1:3\nheartbeat n\nheartbeat m\npreempt\nat 20000\npreempt\nmove 1 c\nretry 1\nnode-resize n 1024/1\n" +
+		"reload\nmanage\ncleanup\nconfig\nqueues\napps\nfinish 1\nnode-remove n\n")
 	f.Fuzz(func(t *testing.T, text string) {
 		if strings.Contains(strings.ReplaceAll(text, "file fair-scheduler.xml\n", ""), "file") {
 			t.Skip("the script could name any file")
