@@ -107,20 +107,23 @@ func (q *queue) appCount() int64 {
 // treeChanged follows any change to which queues there are, before anything else reads them.
 func (s *capacityScheduler) treeChanged() {
 	s.ledger.Record().QueuesChanged, s.totals = true, census{}
+	for _, q := range s.queueByID {
+		q.counted = census{}
+	}
 	for q := range s.root.subtree {
 		id, known := s.queueIDs[q.path]
 		if !known {
 			id = scheduler.QueueID(len(s.queueByID))
 			s.queueIDs[q.path], s.queueByID = id, append(s.queueByID, nil)
 		}
-		q.id, s.queueByID[id], q.counted = id, q, census{}
+		q.id, s.queueByID[id], q.counted = id, q, q.census()
 		for place, child := range q.children {
 			child.place = place
 		}
 		for _, l := range q.loads.all {
 			l.order = nil
 		}
-		s.recount(q)
+		s.totals.add(&q.counted, 1)
 	}
 	s.stir()
 }

@@ -41,8 +41,8 @@ func (q *queue) census() census {
 }
 
 func (s *capacityScheduler) recount(q *queue) {
-	// A reload also sets up queues that never join the tree.
-	if int(q.id) < len(s.queueByID) && s.queueByID[q.id] == q {
+	// A reload sets up queues that never join the tree, and can drop one that still has apps.
+	if q.counted.queues > 0 {
 		s.totals.add(&q.counted, -1)
 		q.counted = q.census()
 		s.totals.add(&q.counted, 1)
