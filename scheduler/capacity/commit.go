@@ -18,6 +18,7 @@ func (s *capacityScheduler) commit() bool {
 		s.unreserve(a, c)
 	}
 	c.CreatedMs, c.Borrowed = s.nowMs(), o.of != noLabel && o.lane.Any.Label == ""
+	c.Queue, c.WasReserved = s.nameOnContainers(a.leaf), !isNew
 	if o.reserves {
 		s.reserve(a, c)
 	} else {

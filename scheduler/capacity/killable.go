@@ -67,17 +67,6 @@ func (s *capacityScheduler) doom(c *ledger.Container) {
 	}
 }
 
-func (s *capacityScheduler) reprieve(c *ledger.Container) {
-	if !s.lazyPreemption {
-		return
-	}
-	s.forgetKillableOnNode(c)
-	if a := s.apps[c.ID.App]; a != nil {
-		s.forgetKillable(a.leaf, c)
-	}
-	s.stir()
-}
-
 func (s *capacityScheduler) forgetKillableOnNode(c *ledger.Container) {
 	onNode := &s.nodes[c.Node.ID].killable
 	s.doomed -= len(onNode.containers)

@@ -121,6 +121,7 @@ func (s *capacityScheduler) Move(id scheduler.AppID, name string) (string, error
 	}
 	for _, c := range slices.Concat(a.LiveByNumber(), a.reservationsInOrder()) {
 		of := s.nodes[c.Node.ID].label
+		c.Queue, c.WasReserved = target.path, false
 		s.addUsage(source, a, of, c.Size.Times(-1))
 		s.addUsage(target, a, of, c.Size)
 		if c.Live {

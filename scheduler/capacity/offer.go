@@ -68,7 +68,7 @@ func (s *capacityScheduler) offerNode(node *ledger.Node) scheduler.Work {
 		switch committed := s.commit(); {
 		case p.reserves:
 			s.probe.Abandon()
-			return work
+			return work.Add(scheduler.Work{Visited: visitsPerReservation})
 		case committed:
 			s.probe.End(scheduler.AssignContainer, work)
 		default:
@@ -191,16 +191,6 @@ func (s *capacityScheduler) offerLeaf(leaf *queue, own *limits) answer {
 		}
 	}
 	return passes
-}
-
-// appsInOrder also counts an app that reading the ranks has made active.
-func (s *capacityScheduler) appsInOrder(leaf *queue) []*app {
-	before := len(leaf.active.apps)
-	if len(leaf.inOrder()) != before {
-		s.offer.turnedOnNode = true
-		s.recount(leaf)
-	}
-	return leaf.active.apps
 }
 
 // isWithinUserLimit lets a user at their limit have one more container.

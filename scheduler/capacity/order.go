@@ -81,19 +81,25 @@ func (q *queue) forgetRank(a *app) {
 	}
 }
 
-// inOrder returns a leaf's active apps as they are offered a node.
+// appsInOrder returns a leaf's active apps as they are offered a node.
 //
 // Reading a rank anew puts the app among the active ones, even one that still waits for the limit on masters
 // (AbstractComparatorOrderingPolicy.reorderSchedulableEntity).
-func (q *queue) inOrder() []*app {
+func (s *capacityScheduler) appsInOrder(q *queue) []*app {
+	before := len(q.active.apps)
 	for _, a := range q.toReorder {
 		q.active.remove(a)
 		total := a.total()
 		a.rankUsedMB, a.rankDemandMB, a.rankStale = total.used.MB, total.used.MB+total.pending.MB, false
 		if q.active.add(a); !a.activated {
 			a.activated = true
-			q.waiting.book.Touch(a.waiter)
+			s.waiting.book.Touch(a.waiter)
 		}
+	}
+	if len(q.active.apps) != before {
+		s.stir()
+		s.offer.turnedOnNode = true
+		s.recount(q)
 	}
 	q.toReorder = q.toReorder[:0]
 	return q.active.apps

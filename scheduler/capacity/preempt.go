@@ -62,7 +62,7 @@ func (s *capacityScheduler) preempt() {
 	s.roundsIdle = r.isIdle()
 	work := s.preemptionWork()
 	if !s.roundsIdle {
-		work.Searched += r.examined
+		work = work.Add(scheduler.Work{Compared: int64(len(r.victims.all)), Searched: r.examined})
 	}
 	s.probe.End(scheduler.PreemptCall, work)
 }
@@ -73,18 +73,28 @@ func (r *round) isIdle() bool {
 	return !clearsNodes && !r.reranked && len(r.warnedAtMs) == 0 && (r.observeOnly || len(r.dropped)+len(r.victims.all) == 0)
 }
 
-// preemptionWork is what every round does: under each label it copies the tree, and sums each active app's asks twice.
+// preemptionWork is what every round does: under each label it shares out the tree, and sums each active app's asks.
 func (s *capacityScheduler) preemptionWork() (work scheduler.Work) {
+	each := scheduler.Work{Visited: s.totals.queues, Searched: s.totals.apps}
+	if s.dominant {
+		each.Visited *= dominantInRounds
+	}
+	if s.preemptRules.withinQueue {
+		each.Searched *= 2
+	}
 	for _, partition := range s.partitions {
 		if partition.declared {
-			work.Visited += s.totals.queues + 2*s.totals.apps
+			work = work.Add(each)
 		}
+	}
+	if s.preemptRules.forReservations {
+		work.Searched += int64(len(s.ledger.Nodes))
 	}
 	return work
 }
 
 // preemptionSettled reports whether a round would change nothing.
-func (s *capacityScheduler) preemptionSettled() bool { return !s.preemptRules.on }
+func (s *capacityScheduler) preemptionSettled() bool { return !s.preemptRules.on || s.roundsIdle }
 
 func (s *capacityScheduler) startRound() *round {
 	r := &s.lastRound
@@ -161,11 +171,20 @@ func (r *round) act() {
 			}
 		} else if now-since >= r.waitMs(v.ground) {
 			delete(r.warnedAtMs, v.ID)
-			r.doom(v.Container)
+			r.strike(v)
 		}
 	}
 	// This goes by the ordinary wait alone, so a longer one for balance never runs out.
 	maps.DeleteFunc(r.warnedAtMs, func(_ scheduler.ContainerID, since int64) bool { return since+2*r.killWaitMs < now })
+}
+
+// strike spares a container of which Hadoop holds only the reservation, but hits a later one of that ask on its node.
+func (r *round) strike(v victim) {
+	if !v.asReservation || r.lazyPreemption {
+		r.doom(v.Container)
+	} else if later := v.Node.Reserved; later != nil && later.Attempt == v.Attempt && later.Key == v.Key {
+		r.dropReservation(later)
+	}
 }
 
 func compareIDs(a, b *ledger.Container) int { return a.ID.Compare(b.ID) }

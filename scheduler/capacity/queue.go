@@ -45,7 +45,6 @@ type queue struct {
 	// lastCluster is the cluster as the leaf last heard of it.
 	lastCluster resource
 	line        waits.Line
-	waiting     *waiting
 }
 
 // load is what a queue holds and wants under one label.
@@ -71,7 +70,7 @@ type gauges struct{ usedCapacity, absoluteUsed float32 }
 
 // newQueue makes a queue that is in no tree yet.
 func (s *capacityScheduler) newQueue(parent *queue, name string, leaf bool) *queue {
-	q := &queue{path: name, name: name, parent: parent, leaf: leaf, waiting: &s.waiting}
+	q := &queue{path: name, name: name, parent: parent, leaf: leaf}
 	if parent != nil {
 		q.path = parent.path + "." + name
 	}

@@ -22,6 +22,8 @@ const (
 type victim struct {
 	*ledger.Container
 	ground ground
+	// asReservation is set where Hadoop holds the reservation that the container began as, and kills that instead.
+	asReservation bool
 }
 
 // victims is what a round has chosen so far.
@@ -42,7 +44,7 @@ func (v *victims) add(c *ledger.Container) {
 	if v.ofAttempt[c.Attempt] == nil {
 		v.attempts = append(v.attempts, c.Attempt)
 	}
-	v.all, v.has[c], v.ofAttempt[c.Attempt] = append(v.all, victim{c, v.ground}), true, append(v.ofAttempt[c.Attempt], c)
+	v.all, v.has[c], v.ofAttempt[c.Attempt] = append(v.all, victim{Container: c, ground: v.ground}), true, append(v.ofAttempt[c.Attempt], c)
 }
 
 // debts is what a leaf has yet to give under each label. A label that has been paid is gone.
@@ -112,9 +114,9 @@ func (r *round) expendable(a *app) []*ledger.Container {
 func (r *round) creditVictims() {
 	for _, attempt := range r.victims.attempts {
 		for _, c := range r.victims.ofAttempt[attempt] {
-			of, q := r.labelOfNode(c.Node), r.queueNamed(r.queueNameOf(c))
+			of, q := r.labelOfNode(c.Node), r.queueNamed(c.Queue)
 			if q == nil {
-				r.fault = ambiguousFault(r.queueNameOf(c))
+				r.fault = ambiguousFault(c.Queue)
 				return
 			}
 			total, owner := r.totalOf(of), r.claimOf(q, of)
@@ -138,14 +140,6 @@ func ambiguousFault(name string) string {
 
 func (s *capacityScheduler) labelOfNode(node *ledger.Node) label { return s.nodes[node.ID].label }
 
-// queueNameOf returns the name by which Hadoop knows a container's queue.
-func (s *capacityScheduler) queueNameOf(c *ledger.Container) string {
-	if a := s.apps[c.ID.App]; a != nil {
-		return s.nameOnContainers(a.leaf)
-	}
-	return ""
-}
-
 // nameOnContainers is a leaf's path, unless its short name is ambiguous: then Hadoop fails to make that a path.
 func (s *capacityScheduler) nameOnContainers(leaf *queue) string {
 	if s.isAmbiguous(leaf.name) {
@@ -162,5 +156,5 @@ func (r *round) leafNamedBy(c *ledger.Container) *queue {
 			r.leafAt[leaf.path] = leaf
 		}
 	}
-	return r.leafAt[r.queueNameOf(c)]
+	return r.leafAt[c.Queue]
 }

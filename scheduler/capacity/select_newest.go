@@ -21,7 +21,7 @@ func (r *round) selectNewest(goal aim) {
 			owed := r.debtsOf(leaf)
 			if r.takeBorrowed(leaf, owed); r.fault == "" {
 				r.reranked = r.reranked || len(leaf.toReorder) > 0
-				r.takeFromApps(leaf, leaf.inOrder(), owed)
+				r.takeFromApps(leaf, r.appsInOrder(leaf), owed)
 			}
 		}
 	}
@@ -40,7 +40,9 @@ func (r *round) takeBorrowed(leaf *queue, owed debts) {
 			return
 		}
 		for _, c := range slices.Backward(r.borrowedBy(leaf, of)) {
-			r.take(c, owed, r.conservative)
+			if r.take(c, owed, r.conservative) {
+				r.victims.all[len(r.victims.all)-1].asReservation = c.WasReserved
+			}
 		}
 		_, owing := owed[of]
 		paid = !owing

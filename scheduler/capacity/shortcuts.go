@@ -18,7 +18,7 @@ type quiet struct {
 	masters scheduler.IdleMasters
 }
 
-func (s *capacityScheduler) stir() { s.quiet.holds = false }
+func (s *capacityScheduler) stir() { s.quiet.holds, s.roundsIdle = false, false }
 
 func (s *capacityScheduler) LeastWanted() (mb, vcores int64) {
 	switch {

@@ -22,6 +22,10 @@ type Container struct {
 	Borrowed bool
 	// CreatedMs is kept only by the Capacity Scheduler.
 	CreatedMs int64
+	// Queue is the name by which that scheduler's preemption knows its queue, even once its app has gone.
+	Queue string
+	// WasReserved is set if it began as a reservation, until its app moves.
+	WasReserved bool
 
 	launched, onNode, refunded bool
 	taken                      [3]*Request
