@@ -62,7 +62,11 @@ func queueTreeTable(queues []scheduler.QueueRow) Table {
 	if queues[0].Steady == nil {
 		return table
 	}
-	addColumn("steady share", func(q scheduler.QueueRow) Cell {
+	name := "steady share"
+	if queues[0].Steady.Guaranteed {
+		name = "guarantee"
+	}
+	addColumn(name, func(q scheduler.QueueRow) Cell {
 		if q.Steady.VCores == 0 {
 			return Text(fmt.Sprintf("%d MB", q.Steady.MB))
 		}

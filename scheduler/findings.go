@@ -29,6 +29,17 @@ var (
 	NotSimulated = Flaw{"not-simulated", Note, "a simulation may differ from the cluster"}
 	NoMaster     = Flaw{"no-master-can-start", Error, "its apps are rejected, or stay in ACCEPTED for ever"}
 	ClosedQueue  = Flaw{"closed-queue", Warning, "its apps are rejected, or stay in ACCEPTED for ever"}
+
+	Repeated            = Flaw{"repeated", Warning, "only the last counts"}
+	FractionOutOfRange  = Flaw{"fraction-out-of-range", Warning, ""}
+	MinimumAboveMaximum = Flaw{"minimum-above-maximum", Warning, ""}
+	MinimumsTooLarge    = Flaw{"minimums-overcommitted", Warning, "not every minimum can be met at once, and queues without one get nothing while the others are busy"}
+	MasterTooLarge      = Flaw{"master-does-not-fit", Warning, ""}
+	PreemptionIdle      = Flaw{"preemption-never-acts", Warning, "no container is ever preempted"}
+	PreemptionUnused    = Flaw{"preemption-off", Warning, "no container is ever preempted"}
+	OneForEachHeartbeat = Flaw{"one-container-per-heartbeat", Warning, ""}
+	PlacementDeadEnd    = Flaw{"placement-dead-end", Warning, ""}
+	OpenAncestor        = Flaw{"acl-open-above", Warning, "everybody may submit to the queue, since a queue admits whoever an ancestor admits"}
 )
 
 // Finding is one thing that is wrong with a configuration. File is a flag where no file gave the setting.
@@ -60,6 +71,9 @@ func (f Flaw) So(consequence string) Flaw {
 type NodeShape struct {
 	MB, VCores int64
 	Further    map[string]int64
+	// Label is empty for nodes without one. With SharedLabel, apps that ask for none may borrow them.
+	Label       string
+	SharedLabel bool
 	// Count is 0 where only the size is known.
 	Count int64
 	Place input.Place
@@ -105,6 +119,8 @@ type SteadyShare struct {
 	MB       int64   `json:"mb"`
 	VCores   int64   `json:"vcores"`
 	Fraction float64 `json:"fraction"`
+	// Guaranteed is set where the configuration promises it. It is then of the nodes without a label.
+	Guaranteed bool `json:"guaranteed,omitempty"`
 }
 
 // Checker reviews a configuration without running it. What Hadoop would refuse is a finding; an error means that

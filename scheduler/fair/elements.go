@@ -116,7 +116,7 @@ func (f field) number(bits int) float64 {
 func (f field) masterShare() float32 {
 	share := float32(f.number(32))
 	if share > 1 {
-		f.reader.warn(f.Element, fractionOutOfRange.So("masters may take the whole of the queue's share, and leave their tasks none"),
+		f.reader.warn(f.Element, scheduler.FractionOutOfRange.So("masters may take the whole of the queue's share, and leave their tasks none"),
 			"write a fraction such as 0.5, or -1 for no limit", "%s %s counts as 1: it is a fraction, not a percentage", f.Name, f.text())
 	}
 	return min(share, 1)
@@ -126,7 +126,7 @@ func (f field) threshold() float32 {
 	written := float32(f.number(32))
 	threshold := max(min(written, 1), 0)
 	if threshold != written {
-		flaw := fractionOutOfRange.So(fmt.Sprintf("an app counts as starved below %g%% of its fair share", 100*threshold))
+		flaw := scheduler.FractionOutOfRange.So(fmt.Sprintf("an app counts as starved below %g%% of its fair share", 100*threshold))
 		mend := "write a fraction such as 0.5; a time in seconds belongs in <" + strings.Replace(f.Name, "Threshold", "Timeout", 1) + ">"
 		f.reader.warn(f.Element, flaw, mend, "%s %s counts as %g: it is a fraction from 0 to 1", f.Name, f.text(), threshold)
 	}

@@ -14,25 +14,7 @@ import (
 	"yarnsim/scheduler/internal/site"
 )
 
-func warning(name, consequence string) scheduler.Flaw {
-	return scheduler.Flaw{Name: name, Severity: scheduler.Warning, Consequence: consequence}
-}
-
-// The Fair Scheduler's own flaws.
-var (
-	queueLeftOut = scheduler.Flaw{Name: "queue-left-out", Severity: scheduler.Error, Consequence: "Hadoop starts without the queue, and rejects its apps"}
-
-	repeated            = warning("repeated", "only the last counts")
-	fractionOutOfRange  = warning("fraction-out-of-range", "")
-	minimumAboveMaximum = warning("minimum-above-maximum", "")
-	minimumsTooLarge    = warning("minimums-overcommitted", "not every minimum can be met at once, and queues without one get nothing while the others are busy")
-	masterTooLarge      = warning("master-does-not-fit", "")
-	preemptionIdle      = warning("preemption-never-acts", "no container is ever preempted")
-	preemptionOff       = warning("preemption-off", "no container is ever preempted")
-	oneForEachHeartbeat = warning("one-container-per-heartbeat", "")
-	placementDeadEnd    = warning("placement-dead-end", "")
-	openAncestor        = warning("acl-open-above", "everybody may submit to the queue, since a queue admits whoever an ancestor admits")
-)
+var queueLeftOut = scheduler.Flaw{Name: "queue-left-out", Severity: scheduler.Error, Consequence: "Hadoop starts without the queue, and rejects its apps"}
 
 // vastCluster stands in where the nodes are not known: what cannot happen on it can happen on no cluster.
 const vastCluster = 1 << 30

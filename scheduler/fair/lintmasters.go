@@ -140,7 +140,7 @@ func (l *linter) checkUsualMaster(leaf *queue) {
 	}
 	master, alone := l.round(asked, l.largestContainer(leaf)), l.shareAlone(leaf)
 	if found := l.obstacleOf(leaf, master, alone, "a MapReduce master"); found != nil {
-		l.find(masterTooLarge.So("such apps stay in ACCEPTED even when the cluster is empty"), found.place, found.mend,
+		l.find(scheduler.MasterTooLarge.So("such apps stay in ACCEPTED even when the cluster is empty"), found.place, found.mend,
 			"in %s, %s", found.queue.path, found.reason)
 		return
 	}
@@ -148,7 +148,7 @@ func (l *linter) checkUsualMaster(leaf *queue) {
 		return
 	}
 	if found := l.obstacleOf(leaf, master, leaf.steadyShare, "a MapReduce master"); found != nil {
-		l.find(masterTooLarge.So("such apps stay in ACCEPTED while the other queues are busy"), found.place, found.mend,
+		l.find(scheduler.MasterTooLarge.So("such apps stay in ACCEPTED while the other queues are busy"), found.place, found.mend,
 			"at the steady share of %s, %s", leaf.path, found.reason)
 	}
 }

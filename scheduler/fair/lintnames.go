@@ -83,7 +83,7 @@ func (r *fileReader) noteRepeat(earlier, later *xmltree.Element) {
 	if earlier == nil || later.Name == "allowPreemptionFrom" {
 		return
 	}
-	flaw := repeated
+	flaw := scheduler.Repeated
 	if len(later.Children) == 0 && strings.TrimSpace(earlier.Text) == strings.TrimSpace(later.Text) {
 		flaw.Severity = scheduler.Note
 	}
@@ -93,7 +93,7 @@ func (r *fileReader) noteRepeat(earlier, later *xmltree.Element) {
 func (r *fileReader) noteQueue(queue *xmltree.Element, path string) {
 	r.noteAttributes(queue, "name", "type")
 	if earlier := r.all.of(path).place; earlier.Line > 0 {
-		r.note(queue, repeated.So("the two are merged, and of each setting the last counts"), "rename one, or join them",
+		r.note(queue, scheduler.Repeated.So("the two are merged, and of each setting the last counts"), "rename one, or join them",
 			fmt.Sprintf("queue %s is declared already at line %d", path, earlier.Line))
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"yarnsim/internal/input"
 	"yarnsim/scheduler"
@@ -18,7 +17,6 @@ func (l *linter) checkSite() {
 	smallest := l.round(leastAsk, l.resources.Maximum).Max(leastAsk)
 	l.resources.CheckNodes(l.survey, smallest)
 	l.checkAssignment(smallest)
-	l.checkMonitors()
 	for _, fraction := range []struct {
 		key, above, below string
 		read              bool
@@ -39,17 +37,8 @@ func (l *linter) checkSite() {
 			consequence = fraction.below
 		}
 		if consequence != "" {
-			l.site.Warn(key, fractionOutOfRange.So(consequence), "write a fraction such as 0.8, not a percentage", "is %g, outside 0 to 1", value)
+			l.site.Warn(key, scheduler.FractionOutOfRange.So(consequence), "write a fraction such as 0.8, not a percentage", "is %g, outside 0 to 1", value)
 		}
-	}
-}
-
-// checkMonitors finds the Capacity Scheduler's preemption monitor, which is on the list by default.
-func (l *linter) checkMonitors() {
-	const key, monitor = "yarn.resourcemanager.scheduler.monitor.", "ProportionalCapacityPreemptionPolicy"
-	if policies, set := l.site.Raw(key + "policies"); l.site.Bool(key+"enable", false) && (!set || strings.Contains(policies, monitor)) {
-		l.site.Refuse(key+"enable", "take it out; the Fair Scheduler's switch is "+keyPrefix+"preemption",
-			"starts %s, which works only with the Capacity Scheduler", monitor)
 	}
 }
 
@@ -72,7 +61,7 @@ func (l *linter) checkAssignment(smallest resource) {
 	if holds(largest) < manyContainers {
 		return
 	}
-	flaw := oneForEachHeartbeat.So(fmt.Sprintf("such a node takes %d heartbeats to fill, so short tasks wait beside free room", holds(largest)))
+	flaw := scheduler.OneForEachHeartbeat.So(fmt.Sprintf("such a node takes %d heartbeats to fill, so short tasks wait beside free room", holds(largest)))
 	if !l.site.Has(key) {
 		why += " by default"
 	}
@@ -98,16 +87,16 @@ func (l *linter) checkPreemption() {
 	const addTimeout = "add <defaultFairSharePreemptionTimeout>60</defaultFairSharePreemptionTimeout> to the allocation file"
 	switch hasTimeout := timeoutAt.File != ""; {
 	case !l.preemption && hasTimeout && (l.survey.HasSite || l.site.Has(key)):
-		l.find(preemptionOff, timeoutAt, "set "+key+" to true, or take the timeouts out", "a preemption timeout is set, but %s is off", key)
+		l.find(scheduler.PreemptionUnused, timeoutAt, "set "+key+" to true, or take the timeouts out", "a preemption timeout is set, but %s is off", key)
 	case !l.preemption:
 	case !hasTimeout:
-		l.site.Warn(key, preemptionIdle, addTimeout, "is on, but no queue has a preemption timeout, and the default is never")
+		l.site.Warn(key, scheduler.PreemptionIdle, addTimeout, "is on, but no queue has a preemption timeout, and the default is never")
 	case !acts:
-		l.find(preemptionIdle, timeoutAt, "give a leaf queue <minResources>, or a fair-share timeout with a threshold above 0",
+		l.find(scheduler.PreemptionIdle, timeoutAt, "give a leaf queue <minResources>, or a fair-share timeout with a threshold above 0",
 			"preemption is on, but no leaf has a minimum-share timeout with a minimum, or a fair-share timeout with a threshold")
 	case !hasVictims:
-		l.find(preemptionIdle, l.site.Place(key), "take <allowPreemptionFrom> out of some queue", "preemption is on, but no queue allows preemption from itself")
+		l.find(scheduler.PreemptionIdle, l.site.Place(key), "take <allowPreemptionFrom> out of some queue", "preemption is on, but no queue allows preemption from itself")
 	case l.preemptionUtilization == 1:
-		l.site.Warn(key+".cluster-utilization-threshold", preemptionIdle, "lower it to 0.8", "is 1, which utilization never exceeds")
+		l.site.Warn(key+".cluster-utilization-threshold", scheduler.PreemptionIdle, "lower it to 0.8", "is 1, which utilization never exceeds")
 	}
 }

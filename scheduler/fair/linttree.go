@@ -49,7 +49,7 @@ func (l *linter) checkSettings(q *queue) {
 func (l *linter) checkMinimums(q *queue) resource {
 	if limit := q.limit.of(l.types(), l.cluster); !q.minimum.FitsIn(limit.Max(resource{})) {
 		name, _ := l.source(q, "maxResources")
-		l.find(minimumAboveMaximum.So("Hadoop raises the maximum to "+l.spellMaximum(q)), l.placeOf(q, "minResources"),
+		l.find(scheduler.MinimumAboveMaximum.So("Hadoop raises the maximum to "+l.spellMaximum(q)), l.placeOf(q, "minResources"),
 			"lower the minimum, or raise the maximum", "minResources of %s is %s, above its %s of %s", q.path, l.spell(q.minimum), name, l.spell(limit))
 	}
 	var sum, most resource
@@ -62,11 +62,11 @@ func (l *linter) checkMinimums(q *queue) resource {
 	}
 	const mend = "lower the minimums, or use weights, which follow the size of the cluster"
 	if !sum.FitsIn(q.maximum) {
-		l.find(minimumsTooLarge, l.placeOf(q, "maxResources"), mend, "the minimums below %s sum to %s, above its maximum of %s",
+		l.find(scheduler.MinimumsTooLarge, l.placeOf(q, "maxResources"), mend, "the minimums below %s sum to %s, above its maximum of %s",
 			q.path, l.spell(sum), l.spellMaximum(q))
 	}
 	if sum = sum.Max(q.minimum); q == l.root && l.survey.CountsNodes() && !sum.FitsIn(l.cluster) {
-		l.find(minimumsTooLarge, l.placeOf(greediest, "minResources"), mend, "the minimums sum to %s, and the cluster has %s",
+		l.find(scheduler.MinimumsTooLarge, l.placeOf(greediest, "minResources"), mend, "the minimums sum to %s, and the cluster has %s",
 			l.spell(sum), l.spell(l.cluster))
 	}
 	return sum
@@ -86,7 +86,7 @@ func (l *linter) checkAccess(q *queue) {
 		} else if !acls.administer.Admits(stranger, nil) {
 			continue
 		}
-		l.find(openAncestor, written.Place, "give "+above.path+" an <aclSubmitApps> and an <aclAdministerApps> of one space, which is nobody, or of its administrators",
+		l.find(scheduler.OpenAncestor, written.Place, "give "+above.path+" an <aclSubmitApps> and an <aclAdministerApps> of one space, which is nobody, or of its administrators",
 			"%s limits who may submit, but %s of %s admits everybody", q.path, name, above.path)
 		return
 	}
@@ -110,17 +110,17 @@ func (l *linter) checkPlacement() {
 		place := cmp.Or(r.place, policy.Place)
 		switch target := l.nearestQueue(r.queue); {
 		case r.parent != nil && r.parent.kind == byDefault && l.nearestQueue(r.parent.queue).leaf:
-			l.find(placementDeadEnd.So("the rule never places an app"), r.parent.place, `give that queue type="parent"`,
+			l.find(scheduler.PlacementDeadEnd.So("the rule never places an app"), r.parent.place, `give that queue type="parent"`,
 				"the rule makes queues below %s, which is a leaf", l.nearestQueue(r.parent.queue).path)
 		case r.kind != byDefault:
 		case target.path == r.queue && !target.leaf:
-			l.find(placementDeadEnd.So("every app that reaches the rule is rejected"), place, "name a leaf queue",
+			l.find(scheduler.PlacementDeadEnd.So("every app that reaches the rule is rejected"), place, "name a leaf queue",
 				"the rule sends apps to %s, which is a parent", r.queue)
 		case target.path != r.queue && target.leaf:
-			l.find(placementDeadEnd.So("no app can run there"), place, "name a leaf queue",
+			l.find(scheduler.PlacementDeadEnd.So("no app can run there"), place, "name a leaf queue",
 				"the rule sends apps to %s, which lies below the leaf %s", r.queue, target.path)
 		case target.path != r.queue && !r.create:
-			l.find(placementDeadEnd.So("the rule never places an app"), place, "declare the queue, or name another",
+			l.find(scheduler.PlacementDeadEnd.So("the rule never places an app"), place, "declare the queue, or name another",
 				"the rule sends apps to %s, which is not declared and may not be created", r.queue)
 		}
 	}

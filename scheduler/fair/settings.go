@@ -1,6 +1,7 @@
 package fair
 
 import (
+	"slices"
 	"strings"
 	"time"
 
@@ -58,6 +59,7 @@ func readSettings(config scheduler.Config) (settings, error) {
 	s.readUpdateInterval(r)
 	s.readLocality(r)
 	s.readPreemption(r)
+	checkMonitors(r, config.Lenient && config.Find == nil)
 	warnOfUnsimulated(r)
 	if r.Err() == nil {
 		r.WarnOfUnread("Fair Scheduler")
@@ -157,6 +159,28 @@ func (s *settings) readPreemption(r *site.Reader) {
 	s.starvationPauseMs = s.waitBeforeKillMs + r.Long(pauseKey, 10_000)
 	if s.continuous {
 		s.starvationPauseMs += 10 * r.Int(keyPrefix+"continuous-scheduling-sleep-ms", 5)
+	}
+}
+
+// checkMonitors refuses the scheduling monitors, all but one of which fail beside the Fair Scheduler. The list holds the
+// Capacity Scheduler's preemption by default.
+func checkMonitors(r *site.Reader, lenient bool) {
+	const (
+		key      = "yarn.resourcemanager.scheduler.monitor."
+		harmless = "org.apache.hadoop.yarn.server.resourcemanager.monitor.invariants.ReservationInvariantsChecker"
+		mend     = "take it out; the Fair Scheduler's switch is " + keyPrefix + "preemption"
+		fault    = "starts %q, which does not work with the Fair Scheduler"
+	)
+	monitors := []string{"ProportionalCapacityPreemptionPolicy"}
+	if r.Has(key + "policies") {
+		monitors = slices.DeleteFunc(r.List(key+"policies"), func(class string) bool { return class == harmless })
+	}
+	switch {
+	case !r.Bool(key+"enable", false) || len(monitors) == 0:
+	case lenient:
+		r.Warn(key+"enable", scheduler.Refused, mend, fault+". Hadoop 3.4.3 would not start; here it is left out", monitors[0])
+	default:
+		r.Refuse(key+"enable", mend, fault, monitors[0])
 	}
 }
 

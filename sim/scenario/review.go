@@ -198,10 +198,13 @@ func (r *reviewer) addShapes(nodes []sim.Node, spec value) {
 	}
 	indexOf := map[string]int{}
 	for _, node := range nodes {
-		size, key := node.Size, fmt.Sprint(node.Size)
+		size, key := node.Size, fmt.Sprint(node.Size, node.Label)
 		if _, seen := indexOf[key]; !seen {
 			indexOf[key] = len(r.survey.Nodes)
-			r.survey.Nodes = append(r.survey.Nodes, scheduler.NodeShape{MB: size.MB, VCores: size.VCores, Further: size.Further, Place: place})
+			r.survey.Nodes = append(r.survey.Nodes, scheduler.NodeShape{
+				MB: size.MB, VCores: size.VCores, Further: size.Further, Place: place,
+				Label: node.Label, SharedLabel: node.SharedLabel || slices.Contains(r.texts("shared-label"), node.Label),
+			})
 		}
 		r.survey.Nodes[indexOf[key]].Count++
 	}
@@ -240,7 +243,7 @@ func (r *reviewer) sayWhatIsLeftOut() {
 		r.leaveOut("%s: the site files give the size of a node, but not their number; add it, as in --nodes 100", ofCluster)
 	}
 	if !r.survey.HasFile {
-		r.leaveOut("queues and their preemption timeouts: no %s was read", r.kind.fileName)
+		r.leaveOut("the queues: no %s was read", r.kind.fileName)
 	}
 	if !r.survey.HasSite {
 		r.leaveOut("the site's settings: no yarn-site.xml was read, so Hadoop's defaults are assumed")

@@ -1,11 +1,9 @@
 package scenario
 
 import (
-	"errors"
 	"slices"
 	"strings"
 
-	"yarnsim/clock"
 	"yarnsim/internal/input"
 	"yarnsim/scheduler"
 )
@@ -27,6 +25,9 @@ func (r *reviewer) chooseChecker() (bool, error) {
 	class = strings.TrimSpace(class)
 	place, mend := placeOf(r.properties, classKey), "set "+classKey+" to "+fairKind.class
 	fairAt := r.placeOfSettings(fairKind, "yarn.scheduler.fair.")
+	if strings.Contains(strings.ToLower(class), capacityKind.name) {
+		r.kind = capacityKind
+	}
 	switch {
 	case class == fairKind.class:
 	case !set && fairAt.File != "":
@@ -43,9 +44,9 @@ func (r *reviewer) chooseChecker() (bool, error) {
 			return false, nil
 		}
 	case strings.HasPrefix(class, "org.apache.hadoop.") || !strings.Contains(class, ".") || strings.Contains(class, "${"):
-		r.Findings = append(r.Findings, scheduler.Refused.At(place, classKey+" is "+class+", which is none of Hadoop's schedulers", mend))
+		r.Findings = append(r.Findings, scheduler.Refused.At(place, classKey+" is "+class+", which is none of Hadoop's schedulers", "set "+classKey+" to "+r.kind.class))
 	default:
-		r.Findings = append(r.Findings, scheduler.NotSimulated.At(place, class+" is checked as Hadoop's own Fair Scheduler", "none is needed"))
+		r.Findings = append(r.Findings, scheduler.NotSimulated.At(place, class+" is checked as Hadoop's own "+r.kind.title, "none is needed"))
 	}
 	r.dropWhatIsAnothers()
 	return true, nil
@@ -64,20 +65,4 @@ func (r *reviewer) placeOfSettings(of kind, keyPrefix string) input.Place {
 		return input.Place{File: r.schedulerFile.Name, Line: 1}
 	}
 	return input.Place{}
-}
-
-// checkByStarting makes a checker of a scheduler's own refusals and warnings. It stops at the first refusal.
-func checkByStarting(factory scheduler.Factory) scheduler.Checker {
-	return func(survey scheduler.Survey) (review scheduler.Review, err error) {
-		var fault *input.Error
-		if _, err = factory(survey.Config, &clock.Fake{}, scheduler.NoProbe{}); errors.As(err, &fault) {
-			review.Findings = append(review.Findings, scheduler.Refused.At(fault.Place, fault.Cause.Error(), "mend it, and check again"))
-			return review, nil
-		}
-		if err == nil {
-			survey.Config.Find = func(finding scheduler.Finding) { review.Findings = append(review.Findings, finding) }
-			_, err = factory(survey.Config, &clock.Fake{}, scheduler.NoProbe{})
-		}
-		return review, err
-	}
 }

@@ -41,7 +41,7 @@ var fairKind = kind{
 var capacityKind = kind{
 	name: "capacity", title: "Capacity Scheduler", class: capacity.Class, fileName: capacity.FileName,
 	standIn: (*builder).standInForCapacity, complete: (*builder).completeCapacity, properties: capacity.Properties,
-	factory: capacity.New, export: capacity.Export, check: checkByStarting(capacity.New), owns: capacity.Owns,
+	factory: capacity.New, export: capacity.Export, check: capacity.Lint, owns: capacity.Owns,
 }
 
 var kinds = []kind{fairKind, capacityKind}

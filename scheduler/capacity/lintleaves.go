@@ -1,0 +1,172 @@
+package capacity
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+
+	"yarnsim/internal/input"
+	"yarnsim/scheduler"
+)
+
+// obstacle is a setting that keeps a master from starting.
+type obstacle struct {
+	// queue has the setting, which closes all below it too.
+	queue        *queue
+	place        input.Place
+	reason, mend string
+	// meant is set for a limit of exactly zero, the usual way to close a queue.
+	meant bool
+}
+
+func (l *linter) checkLeaves() {
+	if l.parallelAppsPerUser <= 0 {
+		flaw := scheduler.NoMaster
+		if len(l.parallelAppsOf) > 0 {
+			flaw = scheduler.ClosedQueue
+		}
+		l.source.Warn(keyPrefix+"user.max-parallel-apps", flaw.So("their apps stay in ACCEPTED for ever"), "raise it, or take it out for no limit",
+			"is %d, so no master can ever start for users without a limit of their own", l.parallelAppsPerUser)
+	}
+	sized := l.survey.CountsNodes() || !l.hasAmounts()
+	for leaf := range l.root.subtree {
+		if !leaf.leaf || leaf.state != running || !l.isSound(leaf) {
+			continue
+		}
+		found := l.obstacleToApps(leaf, sized)
+		if found == nil {
+			found = l.obstacleAnywhere(leaf)
+		}
+		if found != nil {
+			l.findClosed(found)
+		} else if of := l.usualLabel(leaf); !l.totalOf(of).IsZero() {
+			l.checkUsualMaster(leaf, of)
+			l.checkUserFactor(leaf, of, sized)
+		}
+	}
+}
+
+func (l *linter) findClosed(found *obstacle) {
+	flaw := scheduler.NoMaster
+	if found.meant && found.queue != l.root {
+		flaw, found.mend = scheduler.ClosedQueue, "unless the queue is meant to be closed, "+found.mend
+	}
+	l.find(flaw, found.place, found.mend, "no master can ever start in %s: %s", found.queue.path, found.reason)
+}
+
+// usualLabel is that of the apps which name none.
+func (l *linter) usualLabel(leaf *queue) label {
+	if !l.usesLabels {
+		return noLabel
+	}
+	return l.labelOf(leaf.defaultLabel)
+}
+
+// obstacleToApps looks at the limits on the number of apps. Sized is false if a leaf's fraction of the cluster is not known.
+func (l *linter) obstacleToApps(leaf *queue, sized bool) *obstacle {
+	for q := leaf; q != nil; q = q.parent {
+		if q.maxParallelApps <= 0 {
+			from := l.originOf(q, "max-parallel-apps")
+			return &obstacle{q, from.place, fmt.Sprint("max-parallel-apps is ", q.maxParallelApps), "raise it, or take it out for no limit",
+				q.maxParallelApps == 0 && from.key != keyPrefix+"max-parallel-apps"}
+		}
+	}
+	var absolute float32
+	for _, of := range leaf.configuredLabels {
+		absolute = max(absolute, leaf.shares.at(of).absolute)
+	}
+	switch {
+	case l.maxSystemApps <= 0:
+		return &obstacle{l.root, l.source.Place(systemAppsKey), fmt.Sprint(systemAppsKey, " is ", l.maxSystemApps), "raise it", false}
+	case leaf.statedMaxApps == 0:
+		return &obstacle{leaf, l.placeOf(leaf, "maximum-applications"), "maximum-applications is 0", "raise it", true}
+	case !sized && leaf.statedMaxApps < 0:
+	case leaf.maxApps <= 0:
+		return &obstacle{leaf, l.placeOf(leaf, "capacity"),
+			fmt.Sprintf("it accepts 0 apps, which is its %s of the cluster's maximum-applications of %d", percent(absolute), l.maxSystemApps),
+			"give it a maximum-applications of its own, or more capacity", absolute == 0}
+	case leaf.maxAppsPerUser <= 0:
+		return &obstacle{leaf, l.placeOf(leaf, "user-limit-factor", "minimum-user-limit-percent", "maximum-applications"),
+			fmt.Sprintf("it accepts 0 apps from each user, which is its %d apps x minimum-user-limit-percent %g%% x user-limit-factor %g", leaf.maxApps, leaf.userPercent, leaf.userFactor),
+			"raise one of the three", leaf.userFactor == 0}
+	}
+	return nil
+}
+
+// obstacleAnywhere tries the smallest master on each label's nodes, and returns what stops it on the usual ones.
+func (l *linter) obstacleAnywhere(leaf *queue) *obstacle {
+	for of := range label(len(l.partitions)) {
+		if leaf.mayUse(of) && !l.totalOf(of).IsZero() && l.obstacleOf(leaf, of, leastAsk, "the smallest master") == nil {
+			return nil
+		}
+	}
+	if of := l.usualLabel(leaf); !l.totalOf(of).IsZero() {
+		return l.obstacleOf(leaf, of, leastAsk, "the smallest master")
+	}
+	return &obstacle{leaf, l.placeOf(leaf, "default-node-label-expression", labelsSetting), "it has a share of no node", "give it access to a label that nodes have, and a capacity there", false}
+}
+
+// obstacleOf tries a master on the empty nodes of one label. No limit on masters stops the first.
+func (l *linter) obstacleOf(leaf *queue, of label, asked resource, whose string) *obstacle {
+	if largest := leaf.largest; asked.MB > largest.MB || asked.VCores > largest.VCores {
+		place := l.source.Place("yarn.scheduler.maximum-allocation-mb")
+		if settings := []string{"maximum-allocation", "maximum-allocation-mb", "maximum-allocation-vcores"}; !largest.Sub(l.resources.Maximum).IsZero() {
+			place = l.placeOf(leaf, settings...)
+		}
+		return &obstacle{leaf, place, fmt.Sprintf("the maximum allocation is %d MB, %d vcores, and %s asks for %d MB, %d vcores",
+			largest.MB, largest.VCores, whose, asked.MB, asked.VCores), "allow enough of both memory and vcores", false}
+	}
+	master, setting := l.normalize(asked, l.resources.Minimum, leaf.largest), underLabel(l.partitions[of].name, "maximum-capacity")
+	var found *obstacle
+	for q := leaf; q.parent != nil; q = q.parent {
+		if most := q.shares.at(of).effectiveMax; !l.fits(master, most) {
+			from := l.originOf(q, setting)
+			found = &obstacle{q, l.placeOf(q, setting), fmt.Sprintf("its maximum%s is %s, and %s needs %s", l.forLabel(of), l.spell(most), whose, l.spell(master)),
+				"raise " + setting, from.set && most.MB == 0 && strings.Trim(from.value, "0. ") == ""}
+		}
+	}
+	return found
+}
+
+// checkUsualMaster tries one MapReduce master, and then a second one.
+func (l *linter) checkUsualMaster(leaf *queue, of label) {
+	asked := resource{MB: 1536, VCores: 1}
+	text, _ := l.source.Raw("yarn.app.mapreduce.am.resource.mb")
+	if mb, err := strconv.ParseInt(strings.TrimSpace(text), 10, 32); err == nil && mb > 0 {
+		asked.MB = mb
+	}
+	if found := l.obstacleOf(leaf, of, asked, "a MapReduce master"); found != nil {
+		l.find(scheduler.MasterTooLarge.So("such apps are rejected, or stay in ACCEPTED even when the cluster is empty"), found.place, found.mend,
+			"in %s, %s", found.queue.path, found.reason)
+		return
+	}
+	const setting = "maximum-am-resource-percent"
+	own, master := leaf.shares.at(of), l.normalize(asked, l.resources.Minimum, leaf.largest)
+	limit, ofUser := leaf.loads.at(of).mastersLimit, l.usersMastersLimit(leaf, &user{weight: 1}, of)
+	place, mend := l.placeOf(leaf, underLabel(l.partitions[of].name, setting), setting), "raise "+setting+", or give the queue more"
+	switch {
+	case own.masterFraction < 0 || leaf.isUnreserved() || leaf.maxParallelApps == 1 || leaf.maxApps == 1 || !l.fits(master.Times(2), own.effectiveMax):
+	case !l.fits(master.Times(2), limit):
+		l.find(oneMasterAtATime, place, mend, "in %s, %s %g leaves masters %s, and two of MapReduce's need %s",
+			leaf.path, setting, own.masterFraction, l.spell(limit), l.spell(master.Times(2)))
+	case !l.fits(master, ofUser):
+		l.find(oneMasterAtATime, place, mend, "in %s, %s %g of the guarantee leaves each user's masters %s, and one of MapReduce's needs %s",
+			leaf.path, setting, own.masterFraction, l.spell(ofUser), l.spell(master))
+	}
+}
+
+// checkUserFactor keeps quiet where the limits on users have been given thought.
+func (l *linter) checkUserFactor(leaf *queue, of label, sized bool) {
+	own, factor := leaf.shares.at(of), l.originOf(leaf, "user-limit-factor")
+	maximum := l.originOf(leaf, underLabel(l.partitions[of].name, "maximum-capacity"))
+	if !sized || !maximum.set || leaf.userFactor != 1 || factor.set && leaf.userPercent != 100 || own.effectiveMin.MB == 0 {
+		return
+	}
+	if times := float64(own.effectiveMax.MB) / float64(own.effectiveMin.MB); times > 1.01 {
+		l.find(userBelowMaximum, maximum.place,
+			fmt.Sprintf("set its user-limit-factor to %g, or to -1 for no limit", math.Ceil(math.Round(times*1000)/100)/10),
+			"%s may grow to %s, but with Hadoop's default user-limit-factor of 1 a user gets only its guarantee of %s",
+			leaf.path, l.spellPart(own.effectiveMax, of), l.spellPart(own.effectiveMin, of))
+	}
+}
