@@ -16,7 +16,7 @@ type Cost struct {
 type Costs map[scheduler.Op]Cost
 
 // fitted holds, by scheduler name, the coefficients that scripts/fit-costs took from real Hadoop.
-var fitted = map[string]func() Costs{"fair": fairCosts}
+var fitted = map[string]func() Costs{"fair": fairCosts, "capacity": capacityCosts}
 
 // DefaultCosts returns the coefficients for the scheduler of that name. One that has no fit gets Fair's.
 func DefaultCosts(name string) Costs {

@@ -6,23 +6,30 @@ import (
 	"yarnsim/scheduler"
 )
 
+// Some steps count as several units of work. The ratios are rounded from timings of Hadoop.
+const (
+	// visitsPerLevel is for each queue above a new container, which is checked again and charged at the commit.
+	visitsPerLevel = 6
+	// visitsPerReservation is for making one, and visitsPerRenewal for a heartbeat of its node.
+	visitsPerReservation, visitsPerRenewal = 18, 6
+	// dominantInOffers and dominantInRounds are for the DominantResourceCalculator, which divides by the cluster
+	// whenever it compares.
+	dominantInOffers, dominantInRounds = 2, 3
+)
+
 // census holds the counters from which Hadoop's work follows, for one queue or summed over all. An offer goes into
 // only the queues that are hungry, with asks in or below them. docs/latency.md gives the formula.
 type census struct {
-	queues, apps int64
-	// hungry counts queues, and hungryLeaves leaves.
-	hungry, hungryLeaves int64
-	// sorted, children and offeredApps count the comparisons, the children and the active apps of hungry queues.
-	sorted, children, offeredApps int64
+	queues, apps, hungry int64
+	// sorted and offeredApps count the comparisons of sorting the children, and the active apps, of hungry queues.
+	sorted, offeredApps int64
 }
 
 func (c *census) add(other *census, times int64) {
 	c.queues += times * other.queues
 	c.apps += times * other.apps
 	c.hungry += times * other.hungry
-	c.hungryLeaves += times * other.hungryLeaves
 	c.sorted += times * other.sorted
-	c.children += times * other.children
 	c.offeredApps += times * other.offeredApps
 }
 
@@ -30,12 +37,9 @@ func (q *queue) census() census {
 	now := census{queues: 1, apps: int64(len(q.active.apps))}
 	for _, l := range q.loads.all {
 		if l.pending.MB > 0 {
-			now.hungry, now.children, now.offeredApps = 1, int64(len(q.children)), now.apps
-			now.sorted = now.children * int64(bits.Len64(uint64(now.children)>>1))
+			children := len(q.children)
+			now.hungry, now.offeredApps, now.sorted = 1, now.apps, int64(children*bits.Len(uint(children)>>1))
 		}
-	}
-	if q.leaf {
-		now.hungryLeaves = now.hungry
 	}
 	return now
 }
@@ -52,19 +56,28 @@ func (s *capacityScheduler) recount(q *queue) {
 func (s *capacityScheduler) IdleHeartbeat(beat scheduler.Beat) scheduler.Work {
 	switch beat {
 	case scheduler.ReservedBeat:
-		return scheduler.Work{Visited: 1}
+		return scheduler.Work{Visited: visitsPerRenewal}
 	case scheduler.RoomyBeat:
-		return scheduler.Work{Compared: s.totals.sorted, Visited: s.totals.children, Searched: s.totals.offeredApps}
+		return s.offerWork(s.totals.sorted, s.totals.hungry, s.totals.offeredApps)
 	}
 	return scheduler.Work{}
 }
 
-// assignmentWork is the way down to the leaf.
-func (s *capacityScheduler) assignmentWork(leaf *queue) (work scheduler.Work) {
+// assignmentWork is the way down to the leaf, and the part of the tree that is swept before it turns up.
+func (s *capacityScheduler) assignmentWork(leaf *queue) scheduler.Work {
+	sorted, visits, apps := s.totals.sorted/2, int64(0), s.totals.offeredApps/4+leaf.counted.offeredApps
 	for q := leaf; q != nil; q = q.parent {
-		work = work.Add(scheduler.Work{Compared: q.counted.sorted, Visited: q.counted.children, Searched: q.counted.offeredApps})
+		sorted, visits = sorted+q.counted.sorted, visits+visitsPerLevel
 	}
-	return work
+	return s.offerWork(sorted, visits, apps)
+}
+
+func (s *capacityScheduler) offerWork(sorted, visits, apps int64) scheduler.Work {
+	times := int64(1)
+	if s.dominant {
+		times = dominantInOffers
+	}
+	return scheduler.Work{Compared: times * sorted, Visited: times * visits, Searched: times * apps}
 }
 
 func (s *capacityScheduler) IdleChore(chore scheduler.Chore) scheduler.Work {
