@@ -28,6 +28,7 @@ var layers = []struct {
 	{folders: []string{"sim/metrics"}, barred: []string{"workloads", "scheduler"}},
 	{folders: []string{"workloads/trace"}, barred: []string{"scheduler"}},
 	{folders: []string{"workloads"}, barred: []string{"scheduler"}},
+	{folders: []string{"scheduler/migrate"}},
 	{folders: []string{"scheduler/script"}, barred: []string{"scheduler/fair", "scheduler/capacity"}},
 	{folders: []string{"scheduler/capacity"}, barred: []string{"scheduler/fair"}},
 	{folders: []string{"scheduler/fair"}},

@@ -69,7 +69,7 @@ func (env Environment) newApp() *cli.App {
 		Name: "yarnsim", Usage: "a deterministic simulator of Hadoop YARN's schedulers", Version: version(),
 		Commands: []*cli.Command{
 			env.runCommand(), env.explainCommand(), env.compareCommand(), env.sweepCommand(), env.sizeCommand(), env.gateCommand(), env.workerCommand(),
-			env.checkCommand(), env.calibrateCommand(), env.inspectCommand(), env.convertCommand(), env.initCommand(), env.scriptCommand(),
+			env.checkCommand(), env.migrateCommand(), env.calibrateCommand(), env.inspectCommand(), env.convertCommand(), env.initCommand(), env.scriptCommand(),
 		},
 		Reader: env.Stdin, Writer: env.Stdout, ErrWriter: env.Stderr,
 		// Sizes and settings hold commas.

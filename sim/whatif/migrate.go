@@ -1,0 +1,193 @@
+package whatif
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+
+	"yarnsim/scheduler"
+	"yarnsim/scheduler/migrate"
+	"yarnsim/sim/result"
+	"yarnsim/sim/scenario"
+)
+
+const rehearsalVersion = 1
+
+// Rehearsal is what a move from the Fair to the Capacity Scheduler changes.
+type Rehearsal struct {
+	Version int `json:"format_version"`
+	// Given names the user's Capacity file, if it was not converted.
+	Given string            `json:"capacity_file,omitempty"`
+	Site  []migrate.Setting `json:"site_changes,omitempty"`
+	Gaps  []migrate.Gap     `json:"inexact_settings"`
+	// Compared is false without a trace. Queues starts with root, which stands for all apps.
+	Compared bool        `json:"compared"`
+	Queues   []QueueMove `json:"queues,omitempty"`
+	Apps     []AppMove   `json:"changed_apps,omitempty"`
+}
+
+// QueueMove is the apps that Fair put in one queue, wherever Capacity put them.
+type QueueMove struct {
+	Queue    string    `json:"queue"`
+	Apps     int64     `json:"apps"`
+	Fair     QueueSide `json:"fair"`
+	Capacity QueueSide `json:"capacity"`
+	// Both counts the apps that finished under both. The times are means over those.
+	Both int64 `json:"finished_under_both"`
+	// Grew is empty unless a wait grew. It then has each reason that did, the greatest first.
+	Grew []Growth `json:"grew,omitempty"`
+	// delayed is the growth by reason among the apps that started later.
+	delayed scheduler.WaitTimes
+}
+
+// QueueSide is one scheduler's figures. StartWaitMs ends with the first master; WaitMs is all time with an unmet ask.
+type QueueSide struct {
+	Finished    int64 `json:"finished"`
+	Preempted   int64 `json:"preempted"`
+	StartWaitMs int64 `json:"app_wait_ms"`
+	WaitMs      int64 `json:"unmet_ask_ms"`
+	RuntimeMs   int64 `json:"app_runtime_ms"`
+	waits       scheduler.WaitTimes
+}
+
+// Growth is how much longer the mean app waits for one reason.
+type Growth struct {
+	Reason string `json:"reason"`
+	Ms     int64  `json:"ms"`
+}
+
+// AppMove is an app that finishes under only one scheduler, or lands in another queue.
+type AppMove struct {
+	App string `json:"app"`
+	// Change is NoLongerFinishes, NowFinishes or OtherQueue.
+	Change        string `json:"change"`
+	FairQueue     string `json:"fair_queue"`
+	CapacityQueue string `json:"capacity_queue"`
+	// Detail says what became of it where it did not finish.
+	Detail string `json:"detail,omitempty"`
+}
+
+// The changes of an AppMove, the gravest first.
+const (
+	NoLongerFinishes = "no longer finishes"
+	OtherQueue       = "lands in another queue"
+	NowFinishes      = "now finishes"
+)
+
+// Rehearse runs both sides of a migration, if it has a trace.
+func (r *Runner) Rehearse(ctx context.Context, m *scenario.Migration) (*Rehearsal, error) {
+	r.warn(m.Warnings)
+	for _, assumption := range m.Assumptions {
+		r.warn([]string{"assumed: " + assumption})
+	}
+	rehearsal := &Rehearsal{Version: rehearsalVersion, Given: m.Given, Site: m.Site, Gaps: append([]migrate.Gap{}, m.Gaps...), Compared: m.Fair != nil}
+	if m.Fair == nil {
+		return rehearsal, nil
+	}
+	sides, outs := []*scenario.Scenario{m.Fair, m.Capacity}, make([]*result.Result, 2)
+	err := r.each(ctx, len(sides), func(index int) (err error) {
+		outs[index], err = sides[index].Run(ctx, nil)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	for i, name := range []string{"Fair", "Capacity"} {
+		for _, warning := range outs[i].Warnings[len(sides[i].Warnings):] {
+			r.warn([]string{"under " + name + ": " + warning})
+		}
+	}
+	rehearsal.compare(outs[0], outs[1])
+	return rehearsal, nil
+}
+
+func (r *Rehearsal) compare(fair, capacity *result.Result) {
+	later := map[string]*result.App{}
+	for i := range capacity.Apps {
+		later[capacity.Apps[i].ID] = &capacity.Apps[i]
+	}
+	queues := map[string]*QueueMove{"root": {Queue: "root"}}
+	for i := range fair.Apps {
+		before := &fair.Apps[i]
+		if before.SubmitMs < fair.StartMs {
+			continue
+		}
+		after := cmp.Or(later[before.ID], &result.App{State: result.Killed, Detail: "the run ended before it was submitted"})
+		queues["root"].add(before, after)
+		if path := before.Queue; before.State != result.Rejected {
+			queues[path] = cmp.Or(queues[path], &QueueMove{Queue: path})
+			queues[path].add(before, after)
+		}
+		if move := appMove(before, after); move.Change != "" {
+			r.Apps = append(r.Apps, move)
+		}
+	}
+	r.Queues = []QueueMove{queues["root"].averaged()}
+	delete(queues, "root")
+	for _, path := range slices.Sorted(maps.Keys(queues)) {
+		r.Queues = append(r.Queues, queues[path].averaged())
+	}
+	gravity := []string{NoLongerFinishes, OtherQueue, NowFinishes}
+	slices.SortStableFunc(r.Apps, func(a, b AppMove) int { return slices.Index(gravity, a.Change) - slices.Index(gravity, b.Change) })
+}
+
+func appMove(before, after *result.App) AppMove {
+	move := AppMove{App: before.ID, FairQueue: before.Queue, CapacityQueue: after.Queue}
+	switch did, does := before.State == result.Finished, after.State == result.Finished; {
+	case did && !does:
+		move.Change, move.Detail = NoLongerFinishes, string(after.State)+": "+after.Detail
+	case does && !did:
+		move.Change, move.Detail = NowFinishes, "was "+string(before.State)+": "+before.Detail
+	case before.Queue != after.Queue && before.State != result.Rejected && after.State != result.Rejected:
+		move.Change = OtherQueue
+	}
+	return move
+}
+
+func (q *QueueMove) add(before, after *result.App) {
+	both := before.State == result.Finished && after.State == result.Finished
+	if q.Apps++; both {
+		q.Both++
+	}
+	if both && after.StartMs-after.SubmitMs > before.StartMs-before.SubmitMs {
+		for reason := range q.delayed {
+			q.delayed[reason] += max(after.WaitMs[reason]-before.WaitMs[reason], 0)
+		}
+	}
+	q.Fair.add(before, both)
+	q.Capacity.add(after, both)
+}
+
+func (s *QueueSide) add(app *result.App, timed bool) {
+	if s.Preempted += int64(app.Preempted); app.State == result.Finished {
+		s.Finished++
+	}
+	if timed {
+		s.StartWaitMs += max(app.StartMs-app.SubmitMs, 0)
+		s.RuntimeMs += app.FinishMs - app.SubmitMs
+		s.waits = s.waits.Add(app.WaitMs)
+	}
+}
+
+// averaged turns sums into means.
+func (q QueueMove) averaged() QueueMove {
+	count := max(q.Both, 1)
+	for _, s := range []*QueueSide{&q.Fair, &q.Capacity} {
+		s.StartWaitMs, s.RuntimeMs, s.WaitMs = s.StartWaitMs/count, s.RuntimeMs/count, s.waits.Total()/count
+	}
+	if q.Capacity.WaitMs <= q.Fair.WaitMs && q.Capacity.StartWaitMs <= q.Fair.StartWaitMs {
+		return q
+	}
+	for _, reason := range scheduler.WaitReasons() {
+		if more := q.Capacity.waits[reason] - q.Fair.waits[reason]; more > 0 {
+			q.Grew = append(q.Grew, Growth{reason.String(), (more + count - 1) / count})
+		}
+	}
+	// Apps can start later, and yet wait less for every reason over their whole lives.
+	if reason, found := q.delayed.Main(); found && len(q.Grew) == 0 {
+		q.Grew = []Growth{{reason.String(), q.Capacity.StartWaitMs - q.Fair.StartWaitMs}}
+	}
+	slices.SortStableFunc(q.Grew, func(a, b Growth) int { return cmp.Compare(b.Ms, a.Ms) })
+	return q
+}
