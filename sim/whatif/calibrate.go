@@ -31,7 +31,7 @@ type Calibration struct {
 // Scaling says by how much one operation's costs were multiplied, and why.
 type Scaling struct {
 	Op scheduler.Op
-	// Calls is how many calls MeasuredUs is the mean of. With none, the bean does not time the operation.
+	// Calls is how many calls MeasuredUs is the mean of. With none, the bean does not time the operation, or does not say.
 	Calls int64
 	// ModelledUs is the mean in the scenario before scaling, or 0 if it never ran.
 	MeasuredUs, ModelledUs float64
@@ -51,8 +51,8 @@ func Calibrate(ctx context.Context, readings *Readings, ready *scenario.Scenario
 	if err != nil {
 		return nil, err
 	}
-	if out.Scheduler != "fair" {
-		return nil, fmt.Errorf("FSOpDurations times the Fair Scheduler, and the scenario runs %s", out.Scheduler)
+	if out.Scheduler != readings.scheduler {
+		return nil, fmt.Errorf("the ResourceManager's scheduler is %s, and the scenario's is %s", readings.scheduler, out.Scheduler)
 	}
 	costs := ready.Config.Costs
 	if costs == nil {
@@ -66,6 +66,18 @@ func (r *Readings) scale(costs sim.Costs, run *result.Summary) (*Calibration, er
 	if r.nodes != 0 && r.nodes != run.Nodes {
 		c.warn("the ResourceManager has %s, and the scenario %d; is it of the same cluster?", units.Count(r.nodes, "active node"), run.Nodes)
 	}
+	scale := r.scaleEach
+	if r.scheduler == "capacity" {
+		scale = r.scaleByHeartbeats
+	}
+	if err := scale(c, costs, run); err != nil {
+		return nil, err
+	}
+	return c, nil
+}
+
+// scaleEach gives each operation that FSOpDurations times a factor of its own.
+func (r *Readings) scaleEach(c *Calibration, costs sim.Costs, run *result.Summary) error {
 	var measuredUs, modelledUs float64
 	scalings := map[scheduler.Op]Scaling{}
 	for _, op := range scheduler.Ops() {
@@ -75,26 +87,34 @@ func (r *Readings) scale(costs sim.Costs, run *result.Summary) (*Calibration, er
 		}
 	}
 	if measuredUs == 0 {
-		return nil, errors.New("nothing that FSOpDurations timed takes modelled time in the scenario, so there is nothing to scale")
+		return errors.New("nothing that FSOpDurations timed takes modelled time in the scenario, so there is nothing to scale")
 	}
 	for _, op := range scheduler.Ops() {
 		s := scalings[op]
 		if s.Factor == 0 {
 			s.borrowFactor(scalings[scheduler.NodeUpdate].Factor, measuredUs/modelledUs)
 		}
-		if costs[op] != (sim.Cost{}) {
-			c.Costs[op], c.Scalings = costs[op].Times(s.Factor), append(c.Scalings, s)
-		}
+		c.add(s, costs[op])
 	}
-	return c, nil
+	return nil
+}
+
+func (c *Calibration) add(s Scaling, cost sim.Cost) {
+	if cost != (sim.Cost{}) {
+		c.Costs[s.Op], c.Scalings = cost.Times(s.Factor), append(c.Scalings, s)
+	}
+}
+
+func meanUs(op scheduler.Op, run *result.Summary) float64 {
+	if i := slices.IndexFunc(run.Ops, func(o result.Op) bool { return o.Name == op.String() }); i >= 0 {
+		return run.Ops[i].Duration.Mean
+	}
+	return 0
 }
 
 // compare leaves the factor 0 unless both the bean and the run give the operation some time.
 func (c *Calibration) compare(op scheduler.Op, read *reading, run *result.Summary) Scaling {
-	s := Scaling{Op: op}
-	if i := slices.IndexFunc(run.Ops, func(o result.Op) bool { return o.Name == op.String() }); i >= 0 {
-		s.ModelledUs = run.Ops[i].Duration.Mean
-	}
+	s := Scaling{Op: op, ModelledUs: meanUs(op, run)}
 	if read == nil {
 		return s
 	}

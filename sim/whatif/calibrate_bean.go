@@ -16,7 +16,9 @@ import (
 
 // Readings is what a ResourceManager's /jmx says of its operations, over one or more saved replies.
 type Readings struct {
-	byOp map[scheduler.Op]*reading
+	// scheduler is the name of the one whose bean the replies hold.
+	scheduler string
+	byOp      map[scheduler.Op]*reading
 	// nodes is the count of active nodes, or 0 if no reply has it.
 	nodes    int
 	warnings []string
@@ -74,7 +76,7 @@ func ReadJMX(paths ...string) (*Readings, error) {
 	}
 	switch place := (input.Place{File: strings.Join(paths, ", ")}); {
 	case calls == 0:
-		return nil, place.Errorf("FSOpDurations has timed no call; save /jmx from the active ResourceManager, once it has nodes")
+		return nil, place.Errorf("the scheduler has timed no call; save /jmx from the active ResourceManager, once it has nodes")
 	case totalMs == 0:
 		return nil, place.Errorf("every average in FSOpDurations is 0: Hadoop counts whole milliseconds, and the last interval had only %s; "+
 			"save /jmx when the cluster is busier, or give several replies", units.Count(int64(calls), "short call"))
@@ -87,16 +89,25 @@ func (r *Readings) addFile(path string) error {
 	if err != nil {
 		return err
 	}
-	place, durations := input.Place{File: path}, beanNamed(beans, "FSOpDurations")
+	place, name, durations, add := input.Place{File: path}, "fair", beanNamed(beans, "FSOpDurations"), r.addFairBean
+	if durations == nil {
+		name, durations, add = "capacity", beanNamed(beans, "CapacitySchedulerMetrics"), r.addCapacityBean
+	}
 	switch {
-	case durations == nil && beanNamed(beans, "CapacitySchedulerMetrics") != nil:
-		return place.Errorf("there is no FSOpDurations bean: this ResourceManager runs the Capacity Scheduler, and only the Fair Scheduler has it")
 	case durations == nil:
-		return place.Errorf("there is no FSOpDurations bean; save the whole of /jmx from an active ResourceManager that runs the Fair Scheduler")
+		return place.Errorf("there is no FSOpDurations bean, nor CapacitySchedulerMetrics, which Hadoop 2 may lack; " +
+			"save the whole of /jmx from an active ResourceManager")
+	case r.scheduler != "" && r.scheduler != name:
+		return place.Errorf("the scheduler is %s here, and %s in an earlier file; give replies of one ResourceManager", name, r.scheduler)
 	}
 	if nodes, _ := beanNamed(beans, "ClusterMetrics").number("NumActiveNMs"); nodes >= 1 && nodes <= math.MaxInt32 {
 		r.nodes = int(nodes)
 	}
+	r.scheduler = name
+	return add(durations, place)
+}
+
+func (r *Readings) addFairBean(durations bean, place input.Place) error {
 	for _, op := range scheduler.Ops() {
 		names := rateNames[op]
 		if i := slices.IndexFunc(names, func(name string) bool { return durations[name+"NumOps"] != nil }); i >= 0 {
@@ -124,7 +135,7 @@ func readBeans(path string) ([]bean, error) {
 		if lone := (bean{}); json.Unmarshal(text, &lone) == nil && lone["name"] != nil {
 			return []bean{lone}, nil
 		}
-		return nil, input.Place{File: path}.Errorf(`there is no list of "beans", so no FSOpDurations; save the ResourceManager's /jmx`)
+		return nil, input.Place{File: path}.Errorf(`there is no list of "beans"; save the ResourceManager's /jmx`)
 	}
 	return reply.Beans, nil
 }
@@ -147,6 +158,19 @@ func (r *Readings) addRate(op scheduler.Op, durations bean, name string, place i
 	case calls == ever:
 		r.warn(place.Sprintf("the averages reach back to the ResourceManager's start, when the JVM was still slow; a later reply is better"))
 	}
+	sum := r.newInterval(op, name, ever, place)
+	if sum == nil {
+		return nil
+	}
+	sum.calls, sum.totalMs = sum.calls+calls, sum.totalMs+float64(calls*meanMs)
+	if longestMs, _ := durations.number(name + "IMaxTime"); counted && longestMs <= longestCallMs {
+		sum.longestMs = max(sum.longestMs, longestMs)
+	}
+	return nil
+}
+
+// newInterval returns the sum to add an interval to, or nil if an earlier reply covered it.
+func (r *Readings) newInterval(op scheduler.Op, name string, ever float64, place input.Place) *reading {
 	if r.byOp[op] == nil {
 		r.byOp[op] = &reading{}
 	}
@@ -155,11 +179,8 @@ func (r *Readings) addRate(op scheduler.Op, durations bean, name string, place i
 		r.warn(place.Sprintf("%s covers the same interval as in an earlier file, and counts once", name))
 		return nil
 	}
-	sum.seen, sum.calls, sum.totalMs = append(sum.seen, ever), sum.calls+calls, sum.totalMs+float64(calls*meanMs)
-	if longestMs, _ := durations.number(name + "IMaxTime"); counted && longestMs <= longestCallMs {
-		sum.longestMs = max(sum.longestMs, longestMs)
-	}
-	return nil
+	sum.seen = append(sum.seen, ever)
+	return sum
 }
 
 func (r *Readings) warn(message string) {

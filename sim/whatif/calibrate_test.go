@@ -22,10 +22,15 @@ func rateOf(name string, ever, calls int, meanMs float64) string {
 // scaleTo calibrates a run whose heartbeats take 100 us and whose updates take 1 ms. Each argument is one reply.
 func scaleTo(t *testing.T, attributes ...string) (*Calibration, error) {
 	t.Helper()
+	return scaleToBean(t, "FSOpDurations", attributes...)
+}
+
+func scaleToBean(t *testing.T, bean string, attributes ...string) (*Calibration, error) {
+	t.Helper()
 	var paths []string
 	for i, text := range attributes {
 		paths = append(paths, filepath.Join(t.TempDir(), "jmx.json"))
-		if err := os.WriteFile(paths[i], []byte(`{"beans":[{"name":"Hadoop:name=FSOpDurations"`+text+`}]}`), 0o600); err != nil {
+		if err := os.WriteFile(paths[i], []byte(`{"beans":[{"name":"Hadoop:name=`+bean+`"`+text+`}]}`), 0o600); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -99,7 +104,46 @@ func TestRealJMXReplies(t *testing.T) {
 	if beats := r.byOp[scheduler.NodeUpdate]; beats.calls != 45 || math.Round(beats.totalMs) != 4 || r.byOp[scheduler.PreemptCall] != nil {
 		t.Errorf("read %+v of heartbeats, and %+v of preemption", beats, r.byOp[scheduler.PreemptCall])
 	}
-	if _, err := ReadJMX(sharedtest.Path(t, "data", "sls-runs", "capacity-user-limits", "rm", "jmx.json")); err == nil || !strings.Contains(err.Error(), "no FSOpDurations") {
-		t.Errorf("a Capacity Scheduler's reply gave %v", err)
+	capacity := sharedtest.Path(t, "data", "config", "jmx", "jmx-capacity-hadoop3.json")
+	if r, err = ReadJMX(capacity); err != nil || math.Round(1000*r.byOp[scheduler.NodeUpdate].totalMs) != 41 {
+		t.Errorf("a Capacity Scheduler's reply gave %+v, %v", r, err)
+	}
+	_, err = ReadJMX(capacity, sharedtest.Path(t, "data", "config", "jmx", "jmx-fair-fsopdurations.json"))
+	if err == nil || !strings.Contains(err.Error(), "replies of one ResourceManager") {
+		t.Errorf("replies of both schedulers gave %v", err)
+	}
+}
+
+func TestCalibrationToCapacity(t *testing.T) {
+	beats := func(ever int, meanNs float64) string {
+		return fmt.Sprintf(`,"NodeUpdateNumOps":%d,"NodeUpdateAvgTime":%v`, ever, meanNs)
+	}
+	for name, test := range map[string]struct {
+		replies []string
+		// factor is 0 where the message is an error's.
+		factor  float64
+		message string
+	}{
+		"intervals count alike":   {[]string{beats(50_000, 200e3), beats(900_000, 400e3)}, 3, ""},
+		"an interval counts once": {[]string{beats(50_000, 200e3), beats(50_000, 200e3), beats(60_000, 400e3)}, 3, "counts once"},
+		"an empty interval":       {[]string{beats(50_000, 200e3), beats(60_000, 0)}, 2, "no heartbeat"},
+		"a cold JVM":              {[]string{beats(900, 200e3)}, 2, "only 900 heartbeats"},
+		"no heartbeat":            {[]string{beats(0, 0)}, 0, "has timed no call"},
+		"no count":                {[]string{""}, 0, "NodeUpdateNumOps is missing"},
+		"no time":                 {[]string{beats(900, -1)}, 0, "not a time in nanoseconds"},
+	} {
+		c, err := scaleToBean(t, "CapacitySchedulerMetrics", test.replies...)
+		if err != nil {
+			if test.factor != 0 || !strings.Contains(err.Error(), test.message) {
+				t.Errorf("%s: %v", name, err)
+			}
+			continue
+		}
+		if got := c.Costs[scheduler.PreemptCall].Call; math.Abs(got-test.factor) > 1e-9 {
+			t.Errorf("%s: scaled by %v, want %v", name, got, test.factor)
+		}
+		if got := strings.Join(c.Warnings, "\n"); !strings.Contains(got, test.message) || test.message == "" && got != "" {
+			t.Errorf("%s: warned %q, want %q", name, got, test.message)
+		}
 	}
 }
