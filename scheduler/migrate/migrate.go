@@ -76,6 +76,7 @@ func Convert(config scheduler.Config, cluster Cluster) (*Conversion, error) {
 	}
 	rules := c.translateRules()
 	c.convertSite()
+	c.enforceACLs()
 	c.convertWhole()
 	c.convertAssignment()
 	c.convertLocality()

@@ -9,6 +9,7 @@ import (
 
 	"yarnsim/scheduler"
 	"yarnsim/scheduler/capacity"
+	"yarnsim/scheduler/internal/site"
 )
 
 // IsFairOnly reports whether a site's key means nothing to the Capacity Scheduler.
@@ -35,6 +36,22 @@ func (c *converter) convertSite() {
 			c.list(at, "Capacity has one setting for both the smallest container and the step between sizes",
 				fmt.Sprintf("the minimum falls from %d to the increment, %d %s", least, step, unit), "requests below the old minimum get smaller containers; the others are as before")
 		}
+	}
+}
+
+// enforceACLs keeps closed queues closed. Only root's lists tell, since whoever they admit may use every queue.
+func (c *converter) enforceACLs() {
+	const key = "yarn.acl.enable"
+	for _, list := range []string{"root.aclSubmitApps", "root.aclAdministerApps"} {
+		written, set := c.from.Written[list]
+		if !set || site.ParseACL(written.Text).Admits("", nil) {
+			return
+		}
+	}
+	if text, _ := c.properties.Get(key); !strings.EqualFold(strings.TrimSpace(text), "true") {
+		c.Site.add(key, true, "Fair checks who may submit to a queue even with this off. The Capacity Scheduler does not.")
+		c.list(c.element("root.aclSubmitApps"), "Fair checks who may submit even while "+key+" is off, and Capacity does not",
+			key+" is switched on", "the ACLs for viewing and killing apps, and yarn.admin.acl, take effect too")
 	}
 }
 
