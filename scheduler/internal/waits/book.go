@@ -5,7 +5,6 @@ package waits
 
 import (
 	"fmt"
-	"slices"
 
 	"yarnsim/clock"
 	"yarnsim/scheduler"
@@ -68,6 +67,9 @@ type Waiter struct {
 	attempt *ledger.Attempt
 	stale   bool
 	group   *group
+	// fitsOwn counts the nodes that it has reserved on which judgedSize fits.
+	fitsOwn    int
+	judgedSize scheduler.Resource
 	// times is what it has waited, less what its group's clock showed when it joined.
 	times scheduler.WaitTimes
 }
@@ -199,9 +201,21 @@ func (b *Book) reasonAfresh(w *Waiter, line *Line, key Key) scheduler.WaitReason
 // keyOf also takes an app for choosy while a node that it has reserved fits, since to all others that node is taken.
 func (b *Book) keyOf(w *Waiter) (*Line, Key) {
 	line, key := w.app.FirstAsk()
-	size := b.counted(key.Size)
-	key.Choosy = key.Choosy || slices.ContainsFunc(w.attempt.Reservations, func(c *ledger.Container) bool {
-		return size.FitsIn(b.nodes[c.Node.ID].free)
-	})
+	if size := b.counted(key.Size); line != nil && size != w.judgedSize {
+		w.judgedSize, w.fitsOwn = size, 0
+		for _, c := range w.attempt.Reservations {
+			w.countOwn(&b.nodes[c.Node.ID], 1)
+		}
+	}
+	key.Choosy = key.Choosy || line != nil && w.fitsOwn > 0
 	return line, key
+}
+
+// countOwn reports whether the app's last ask fits a node that it has reserved.
+func (w *Waiter) countOwn(view *nodeView, sign int) bool {
+	fits := w.judgedSize.FitsIn(view.free)
+	if fits {
+		w.fitsOwn += sign
+	}
+	return fits
 }

@@ -12,7 +12,8 @@ type nodeView struct {
 	// pool is nil unless the node is registered.
 	pool        *pool
 	free, total scheduler.Resource
-	holder      *ledger.Attempt
+	// holder has reserved it.
+	holder *Waiter
 	// queued is set while its heartbeat waits for the scheduler, and changed while it is to be counted again.
 	queued, countedQueued, changed bool
 }
@@ -79,7 +80,9 @@ func (b *Book) viewOf(node *ledger.Node) nodeView {
 	queued := b.nodes[node.ID].queued
 	view := nodeView{free: node.Free.Max(scheduler.Resource{}), total: node.Total, queued: queued, countedQueued: queued}
 	if node.Reserved != nil {
-		view.holder = node.Reserved.Attempt
+		if view.holder = b.nodes[node.ID].holder; view.holder == nil || view.holder.attempt != node.Reserved.Attempt {
+			view.holder = b.waiters[node.Reserved.ID.App]
+		}
 	}
 	return view
 }
@@ -102,10 +105,11 @@ func (b *Book) recount(node *ledger.Node) {
 	if before.changed = false; *before == now {
 		return
 	}
-	for _, holder := range [...]*ledger.Attempt{before.holder, now.holder} {
-		if holder != nil {
-			b.Touch(b.waiters[holder.App])
-		}
+	if before.holder != nil && before.holder.countOwn(before, -1) {
+		b.Touch(before.holder)
+	}
+	if now.holder != nil && now.holder.countOwn(&now, 1) {
+		b.Touch(now.holder)
 	}
 	if before.pool != nil {
 		before.pool.include(before, -1)
