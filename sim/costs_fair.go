@@ -6,12 +6,12 @@ import "yarnsim/scheduler"
 
 func fairCosts() Costs {
 	return Costs{
-		scheduler.NodeUpdate:              {Call: 11800, Compared: 43.9, Visited: 211, Searched: 3710},
-		scheduler.UpdateCall:              {Call: 13400, Compared: 21.8, Visited: 1870, Searched: 2320},
-		scheduler.PreemptCall:             {Call: 57600, Compared: 136, Visited: 9930, Searched: 434},
-		scheduler.ContinuousSchedulingRun: {Call: 0, Compared: 43.9, Visited: 211, Searched: 3710},
-		scheduler.AssignContainer:         {Call: 9180, Compared: 43.9, Visited: 211, Searched: 3710},
-		scheduler.CompletedContainer:      {Call: 32800, Compared: 0, Visited: 0, Searched: 0},
-		scheduler.Allocate:                {Call: 19800, Compared: 0, Visited: 3270, Searched: 0},
+		scheduler.NodeUpdate:              {Call: 7990, Compared: 28.4, Visited: 238, Searched: 3530},
+		scheduler.UpdateCall:              {Call: 15300, Compared: 21.5, Visited: 1910, Searched: 2210},
+		scheduler.PreemptCall:             {Call: 59000, Compared: 189, Visited: 9710, Searched: 378},
+		scheduler.ContinuousSchedulingRun: {Call: 0, Compared: 28.4, Visited: 238, Searched: 3530},
+		scheduler.AssignContainer:         {Call: 6150, Compared: 28.4, Visited: 238, Searched: 3530},
+		scheduler.CompletedContainer:      {Call: 26700, Compared: 0, Visited: 0, Searched: 0},
+		scheduler.Allocate:                {Call: 19600, Compared: 0, Visited: 3380, Searched: 0},
 	}
 }

@@ -11,7 +11,7 @@ import (
 // victimSearch looks for containers to preempt, and counts those that Hadoop would examine.
 type victimSearch struct {
 	*fairScheduler
-	// examined counts nodes and containers, and weighed the containers whose owner's dominant share is worked out.
+	// examined counts nodes and containers, and weighed each type in which an owner is held against its share.
 	examined, weighed, marked int64
 	// candidates and chosen are scratch space.
 	candidates, chosen []*ledger.Container
@@ -123,9 +123,7 @@ func (v *victimSearch) canSpare(owner *app, c *ledger.Container) bool {
 	if !c.Live || !owner.leaf.preemptable || c.Master && !owner.masterPreemptable {
 		return false
 	}
-	if owner.leaf.policy == drfPolicy {
-		v.weighed++
-	}
+	v.weighed += int64(v.sharedTypes(owner.leaf.policy))
 	kept := owner.Used.Sub(owner.marked).Sub(c.Size)
 	for _, other := range v.chosen {
 		if other.Attempt == c.Attempt {

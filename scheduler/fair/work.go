@@ -64,7 +64,7 @@ func (s *fairScheduler) recount(q *queue) {
 			now.claimants = members * types
 		}
 	} else {
-		now.queueSorting, now.claimants = sorting(members), q.active*types
+		now.queueSorting, now.claimants = sorting(members)*types, q.active*types
 	}
 	if q.clashes {
 		now.tries++
@@ -137,11 +137,12 @@ func (s *fairScheduler) IdleHeartbeat(beat scheduler.Beat) scheduler.Work {
 }
 
 // assignmentWork is the way down to the leaf, and the part of the tree that is swept before it turns up.
-// Queues that want nothing or are held back use little, and so come first: most queues are passed.
+// Queues that want nothing or are held back use little, and so come first: most queues are passed, and a few apps.
 func (s *fairScheduler) assignmentWork(leaf *queue) scheduler.Work {
 	all := &s.totals
 	work := scheduler.Work{
-		Compared: all.queueSorting * 3 / 4, Visited: visitsPerMember * all.queues * 3 / 4,
+		Compared: all.queueSorting*3/4 + all.appSorting/8,
+		Visited:  visitsPerMember*all.queues*3/4 + (visitsPerMember*all.competing+all.runnable)/8,
 		Searched: all.tries / (all.hungryLeaves + 2),
 	}
 	for q := leaf; q != nil; q = q.parent {
