@@ -13,10 +13,12 @@ import (
 
 // schedulingKeys are the prefixes of the properties that the reference passes on to Hadoop.
 var schedulingKeys = []string{
-	"yarn.scheduler.", "yarn.resource-types", "yarn.resourcemanager.scheduler.monitor.",
+	"yarn.scheduler.", "yarn.resource-types", monitorKeys,
 	"yarn.resourcemanager.monitor.capacity.", "yarn.acl.enable", "yarn.admin.acl", "yarn.node-labels.enabled",
 	"yarn.cluster.max-application-priority", "hadoop.user.group.static.mapping.overrides",
 }
+
+const monitorKeys = "yarn.resourcemanager.scheduler.monitor."
 
 // Exporter returns a scheduler's own file as it takes effect, with names passed through rename.
 type Exporter func(config scheduler.Config, rename func(string) string) (scheduler.File, error)
@@ -49,7 +51,7 @@ func (r *Recorder) Wrap(factory scheduler.Factory) scheduler.Factory {
 		if err != nil {
 			return nil, err
 		}
-		r.writeProperties(config.Properties, file)
+		r.writeProperties(config.Properties, file, traits.Name != "fair")
 		r.writeFile(file)
 		writeCall(r.out, "start", []string{"ok"})
 		wrapped := &recorded{Scheduler: inner, recorder: r, clock: now, labels: map[string]bool{}, wording: wording{types: traits.Types}}
@@ -58,12 +60,13 @@ func (r *Recorder) Wrap(factory scheduler.Factory) scheduler.Factory {
 }
 
 // writeProperties leaves out what the scheduler's own file sets, since in a script it would win over that file.
-func (r *Recorder) writeProperties(properties scheduler.Properties, own scheduler.File) {
+// A simulated Fair Scheduler runs without the monitors that would keep Hadoop's from starting.
+func (r *Recorder) writeProperties(properties scheduler.Properties, own scheduler.File, monitors bool) {
 	inFile, _ := scheduler.Properties{}.WithFile(own, nil) // An exported file is well formed.
 	oneLine := strings.NewReplacer("\n", " ", "\r", " ")
 	for _, key := range properties.Keys() {
 		passed := slices.ContainsFunc(schedulingKeys, func(prefix string) bool { return strings.HasPrefix(key, prefix) })
-		if _, set := inFile.Get(Spell(key)); set {
+		if _, set := inFile.Get(Spell(key)); set || !monitors && strings.HasPrefix(key, monitorKeys) {
 			continue
 		}
 		// The file is in the transcript, and its path would tie the transcript to one machine.
