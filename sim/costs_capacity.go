@@ -6,11 +6,10 @@ import "yarnsim/scheduler"
 
 func capacityCosts() Costs {
 	return Costs{
-		scheduler.NodeUpdate:              {Call: 21100, Compared: 160, Visited: 3150, Searched: 1220},
-		scheduler.PreemptCall:             {Call: 254000, Compared: 48700, Visited: 11800, Searched: 4560},
-		scheduler.ContinuousSchedulingRun: {Call: 0, Compared: 160, Visited: 3150, Searched: 1220},
-		scheduler.AssignContainer:         {Call: 132000, Compared: 160, Visited: 3150, Searched: 1220},
-		scheduler.CompletedContainer:      {Call: 25000, Compared: 0, Visited: 0, Searched: 0},
-		scheduler.Allocate:                {Call: 56300, Compared: 0, Visited: 8740, Searched: 0},
+		scheduler.NodeUpdate:         {Call: 17200, Compared: 0, Visited: 1850, Searched: 618},
+		scheduler.PreemptCall:        {Call: 130000, Compared: 29900, Visited: 10900, Searched: 5830},
+		scheduler.AssignContainer:    {Call: 57200, Compared: 0, Visited: 1850, Searched: 618},
+		scheduler.CompletedContainer: {Call: 4740, Compared: 0, Visited: 0, Searched: 0},
+		scheduler.Allocate:           {Call: 42600, Compared: 0, Visited: 5110, Searched: 0},
 	}
 }

@@ -1,17 +1,13 @@
 package capacity
 
-import (
-	"math/bits"
-
-	"yarnsim/scheduler"
-)
+import "yarnsim/scheduler"
 
 // Some steps count as several units of work. The ratios are rounded from timings of Hadoop.
 const (
 	// visitsPerLevel is for each queue above a new container, which is checked again and charged at the commit.
 	visitsPerLevel = 6
 	// visitsPerReservation is for making one, and visitsPerRenewal for a heartbeat of its node.
-	visitsPerReservation, visitsPerRenewal = 18, 6
+	visitsPerReservation, visitsPerRenewal = 18, 12
 	// dominantInOffers and dominantInRounds are for the DominantResourceCalculator, which divides by the cluster
 	// whenever it compares.
 	dominantInOffers, dominantInRounds = 2, 3
@@ -21,15 +17,15 @@ const (
 // only the queues that are hungry, with asks in or below them. docs/latency.md gives the formula.
 type census struct {
 	queues, apps, hungry int64
-	// sorted and offeredApps count the comparisons of sorting the children, and the active apps, of hungry queues.
-	sorted, offeredApps int64
+	// children and offeredApps count the children and the active apps of hungry queues.
+	children, offeredApps int64
 }
 
 func (c *census) add(other *census, times int64) {
 	c.queues += times * other.queues
 	c.apps += times * other.apps
 	c.hungry += times * other.hungry
-	c.sorted += times * other.sorted
+	c.children += times * other.children
 	c.offeredApps += times * other.offeredApps
 }
 
@@ -37,8 +33,7 @@ func (q *queue) census() census {
 	now := census{queues: 1, apps: int64(len(q.active.apps))}
 	for _, l := range q.loads.all {
 		if l.pending.MB > 0 {
-			children := len(q.children)
-			now.hungry, now.offeredApps, now.sorted = 1, now.apps, int64(children*bits.Len(uint(children)>>1))
+			now.hungry, now.offeredApps, now.children = 1, now.apps, int64(len(q.children))
 		}
 	}
 	return now
@@ -58,26 +53,26 @@ func (s *capacityScheduler) IdleHeartbeat(beat scheduler.Beat) scheduler.Work {
 	case scheduler.ReservedBeat:
 		return scheduler.Work{Visited: visitsPerRenewal}
 	case scheduler.RoomyBeat:
-		return s.offerWork(s.totals.sorted, s.totals.hungry, s.totals.offeredApps)
+		return s.offerWork(s.totals.children, s.totals.offeredApps)
 	}
 	return scheduler.Work{}
 }
 
 // assignmentWork is the way down to the leaf, and the part of the tree that is swept before it turns up.
 func (s *capacityScheduler) assignmentWork(leaf *queue) scheduler.Work {
-	sorted, visits, apps := s.totals.sorted/2, int64(0), s.totals.offeredApps/4+leaf.counted.offeredApps
+	visits, apps := s.totals.children/4, s.totals.offeredApps/4+leaf.counted.offeredApps
 	for q := leaf; q != nil; q = q.parent {
-		sorted, visits = sorted+q.counted.sorted, visits+visitsPerLevel
+		visits += q.counted.children + visitsPerLevel
 	}
-	return s.offerWork(sorted, visits, apps)
+	return s.offerWork(visits, apps)
 }
 
-func (s *capacityScheduler) offerWork(sorted, visits, apps int64) scheduler.Work {
+func (s *capacityScheduler) offerWork(visits, apps int64) scheduler.Work {
 	times := int64(1)
 	if s.dominant {
 		times = dominantInOffers
 	}
-	return scheduler.Work{Compared: times * sorted, Visited: times * visits, Searched: times * apps}
+	return scheduler.Work{Visited: times * visits, Searched: times * apps}
 }
 
 func (s *capacityScheduler) IdleChore(chore scheduler.Chore) scheduler.Work {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"maps"
 	"math"
 	"slices"
 
@@ -66,6 +67,7 @@ func measuredNs(s *sample) float64 { return s.cpuNs }
 // fitCosts minimises relative errors. Each verb of each shape has the same say, which its samples share by their time.
 func fitCosts(shapes []shape) (sim.Costs, error) {
 	var rows, times []float64
+	seen := map[scheduler.Op]int64{}
 	for _, s := range shapes {
 		for _, each := range s.samples {
 			if verb := verbOf(each.kind); slices.Contains(fittedVerbs, verb) && each.cpuNs > 0 {
@@ -77,6 +79,7 @@ func fitCosts(shapes []shape) (sim.Costs, error) {
 					rows = append(rows, weight*amount)
 				}
 				times = append(times, weight*each.cpuNs)
+				maps.Copy(seen, each.done.calls)
 			}
 		}
 	}
@@ -85,7 +88,7 @@ func fitCosts(shapes []shape) (sim.Costs, error) {
 		return nil, err
 	}
 	costs := sim.Costs{}
-	for _, op := range scheduler.Ops() {
+	for op := range seen {
 		price := func(which int) float64 { return threeFigures(x[column(op, which)]) }
 		costs[op] = sim.Cost{Call: price(perCall), Compared: price(perCompared), Visited: price(perVisited), Searched: price(perSearched)}
 	}
