@@ -5,6 +5,7 @@ package waits
 
 import (
 	"fmt"
+	"slices"
 
 	"yarnsim/clock"
 	"yarnsim/scheduler"
@@ -162,6 +163,11 @@ func (b *Book) Check() error {
 	for id, w := range b.waiters {
 		line, key := b.keyOf(w)
 		g := w.group
+		if fitsOwn := slices.ContainsFunc(w.attempt.Reservations, func(c *ledger.Container) bool {
+			return b.counted(key.Size).FitsIn(b.viewOf(c.Node).free)
+		}); line != nil && fitsOwn != (w.fitsOwn > 0) {
+			return fmt.Errorf("app %d is counted as fitting %d of the nodes that it has reserved", id, w.fitsOwn)
+		}
 		if (line == nil) != (g == nil) || g != nil && (g.line != line || g.key != key) {
 			return fmt.Errorf("app %d is not counted as waiting with %+v", id, key)
 		}
