@@ -309,7 +309,9 @@ func (e *explanation) explainHeartbeats() {
 
 // suggestSharing is for room that other apps hold, in the same leaf or in others.
 func (e *explanation) suggestSharing() {
-	inLeaf := func(holder scheduler.Holder) bool { return holder.App != e.app.App && e.apps[holder.App].leaf == e.leaf }
+	inLeaf := func(holder scheduler.Holder) bool {
+		return holder.App != e.app.App && e.apps[holder.App].leaf == e.leaf
+	}
 	if slices.ContainsFunc(e.wait.Holders, inLeaf) && !e.leaf.fairOrdering {
 		e.wait.Suggest(e.keyFor(e.leaf, "ordering-policy") + "=fair")
 	}

@@ -96,7 +96,9 @@ func TestNoMasterIsFoundExactlyWhereNoneStarts(t *testing.T) {
 	for range trials {
 		file := drawFile(dice, 4, lintedLimits)
 		findings, _ := lint(t, file, 1)
-		found := slices.ContainsFunc(findings, func(f scheduler.Finding) bool { return strings.HasPrefix(f.Problem, "no master can ever start in root.p") })
+		found := slices.ContainsFunc(findings, func(f scheduler.Finding) bool {
+			return strings.HasPrefix(f.Problem, "no master can ever start in root.p")
+		})
 		s, err := capacity.New(scheduler.Config{File: &file}, &clock.Fake{}, scheduler.NoProbe{})
 		if err != nil {
 			t.Fatal(err)

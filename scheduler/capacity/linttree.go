@@ -80,7 +80,9 @@ func (l *linter) checkMinimums(parent *queue, of label) {
 			l.checkMinimums(child, of)
 		}
 	default:
-		largest := slices.MaxFunc(parent.children, func(a, b *queue) int { return cmp.Compare(a.shares.at(of).configuredMin.MB, b.shares.at(of).configuredMin.MB) })
+		largest := slices.MaxFunc(parent.children, func(a, b *queue) int {
+			return cmp.Compare(a.shares.at(of).configuredMin.MB, b.shares.at(of).configuredMin.MB)
+		})
 		l.find(scheduler.MinimumsTooLarge.So("Hadoop scales them down, so no queue is guaranteed what it states"),
 			l.placeOf(largest, underLabel(l.partitions[of].name, "capacity")), "lower them, or add nodes",
 			"the capacities below %s%s sum to %s, and it has %s", parent.path, l.forLabel(of), l.spell(sum), l.spell(room))
