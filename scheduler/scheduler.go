@@ -123,6 +123,8 @@ type Traits struct {
 	// MinimumAllocation and MaximumAllocation bound a container, as configured.
 	MinimumAllocation, MaximumAllocation Resource
 	Timers                               []Timer
+	// ReservedIsUsed is set if a reservation counts towards a queue's Usage.
+	ReservedIsUsed bool
 }
 
 // Chore is a kind of background work.

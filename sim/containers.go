@@ -42,11 +42,13 @@ func (r *run) applyDecisions() {
 	}
 	for i := range decisions.Reservations {
 		change := &decisions.Reservations[i]
-		flags := &r.nodeByID[change.Node].slot.flags
+		flags := &r.slotByID[change.Node].flags
 		if *flags &^= nodeReserved; change.Now.ID.Number != 0 {
 			*flags |= nodeReserved
 		}
-		// Under the Capacity Scheduler a reservation counts as used.
+		if !r.traits.ReservedIsUsed {
+			continue
+		}
 		for _, id := range [...]scheduler.ContainerID{change.Before, change.Now.ID} {
 			if a := r.apps[id.App]; id.Number != 0 && a != nil {
 				r.refreshUsage(a.account)
@@ -69,7 +71,7 @@ func (r *run) containerAllocated(placed *scheduler.Placement) {
 	a := r.apps[placed.ID.App]
 	r.containers++
 	c := &container{
-		id: placed.ID, serial: r.containers, app: a, node: r.nodeByID[placed.Node], size: placed.Size, key: placed.Key,
+		id: placed.ID, serial: r.containers, app: a, node: r.slotByID[placed.Node].node, size: placed.Size, key: placed.Key,
 		allocatedAt: r.now(),
 	}
 	a.containers = append(a.containers, make([]*container, max(int(c.id.Number)+1-len(a.containers), 0))...)

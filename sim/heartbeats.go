@@ -75,8 +75,7 @@ func (r *run) beatBefore(limit time.Duration) bool {
 		if beat == scheduler.DecidingBeat {
 			r.accountSkippedBeats(skipped)
 			r.advance(at, rankOf(afterEvents, 0))
-			next.node.send()
-			r.deliver(next.node)
+			r.beat(next)
 			return true
 		}
 		skipped[beat]++
@@ -158,6 +157,17 @@ func (r *run) skipBeatRounds(until time.Duration) bool {
 		r.roundStart += time.Duration(rounds) * r.NodeInterval
 	}
 	return true
+}
+
+// beat reads no more than the slot of a node that has nothing to report.
+func (r *run) beat(s *slot) {
+	if s.flags&nodeHasNews == 0 {
+		r.scheduler.Heartbeat(s.id, nil, nil)
+		r.applyDecisions()
+		return
+	}
+	s.node.send()
+	r.deliver(s.node)
 }
 
 // send is the node's side of a heartbeat.

@@ -40,8 +40,8 @@ type node struct {
 type cluster struct {
 	ring
 	nodeNamed map[string]*node
-	// nodeByID is by the scheduler's numbers.
-	nodeByID   []*node
+	// slotByID is by the scheduler's numbers.
+	slotByID   []*slot
 	registered int
 	total      scheduler.Resource
 }
@@ -130,7 +130,7 @@ func (r *run) addNode(spec Node) {
 	n.size, _ = r.resourceOf(spec.Size) // enrol has checked it.
 	n.rack, n.label = cmp.Or(spec.Rack, n.rack), spec.Label
 	n.id = r.scheduler.AddNode(scheduler.Node{Name: n.name, Rack: n.rack, Size: n.size, Label: n.label})
-	r.nodeByID = append(r.nodeByID, n)
+	r.slotByID = append(r.slotByID, n.slot)
 	n.registered, n.up, n.onDuty, n.lost, n.spec = true, true, true, false, spec
 	*n.slot = slot{phase: n.slot.phase, freeMB: n.size.MB, freeVCores: n.size.VCores, flags: nodeUp, id: n.id, node: n}
 	r.registered, r.total = r.registered+1, r.total.Add(n.size)

@@ -149,6 +149,7 @@ func (s *fairScheduler) serveReservation(node *ledger.Node) bool {
 	a, lane := s.reservationHolder(node)
 	if a == nil {
 		s.unreserve(node)
+		reserved.Recycle()
 		return false
 	}
 	if reserved.Size.FitsIn(node.Free) {

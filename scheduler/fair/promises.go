@@ -19,6 +19,9 @@ func (s *fairScheduler) setPromises(node *ledger.Node, promises []promise) {
 }
 
 func (s *fairScheduler) promiseIndex(node *ledger.Node, a *app) int {
+	if s.promisedNodes == 0 {
+		return -1
+	}
 	return slices.IndexFunc(s.promises[node.ID], func(p promise) bool { return p.app == a })
 }
 
@@ -59,7 +62,7 @@ func (s *fairScheduler) spokenFor(node *ledger.Node) (total resource) {
 // keepPromises drops the promises to apps that no longer starve, and serves the rest. Hadoop minds neither
 // blacklists nor another app's reservation here (FairScheduler.assignPreemptedContainers).
 func (s *fairScheduler) keepPromises(node *ledger.Node) {
-	if len(s.promises[node.ID]) == 0 {
+	if s.promisedNodes == 0 || len(s.promises[node.ID]) == 0 {
 		return
 	}
 	s.setPromises(node, slices.DeleteFunc(s.promises[node.ID], func(p promise) bool {

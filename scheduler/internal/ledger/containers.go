@@ -39,7 +39,12 @@ func (c *Container) placement() scheduler.Placement {
 func (a *Attempt) NewContainer(node *Node, key scheduler.AskKey, size Resource) *Container {
 	a.live = append(a.live, nil)
 	id := scheduler.ContainerID{App: a.App, Attempt: a.Number, Number: int32(len(a.live))}
-	return &Container{ID: id, Attempt: a, Node: node, Size: size, Key: key}
+	c := node.spare
+	if node.spare = nil; c == nil {
+		c = new(Container)
+	}
+	*c = Container{ID: id, Attempt: a, Node: node, Size: size, Key: key}
+	return c
 }
 
 // Allocate puts a container on its node, and counts it against its lane.
@@ -129,6 +134,10 @@ func (l *Ledger) Unreserve(node *Node) {
 	decisions := l.Record()
 	decisions.Reservations = append(decisions.Reservations, scheduler.Reservation{Node: node.ID, Before: c.ID})
 }
+
+// Recycle lets the node's next container take the place of a reservation that lapsed, and that nothing refers to.
+// A large cluster makes several of those for each container.
+func (c *Container) Recycle() { c.Attempt, c.Node.spare = nil, c }
 
 // Record returns the decisions that have not been handed out, to add to them.
 func (l *Ledger) Record() *scheduler.Decisions {

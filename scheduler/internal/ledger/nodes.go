@@ -18,6 +18,7 @@ type Node struct {
 	Free Resource
 	// Reserved is the container that the node is saving room for, or nil.
 	Reserved   *Container
+	spare      *Container
 	Total      Resource
 	ID         scheduler.NodeID
 	Name, Rack string
@@ -140,8 +141,13 @@ func (l *Ledger) LargestContainer(configured Resource) Resource {
 
 // Without removes the first occurrence of item in place, and keeps the order of the rest.
 func Without[T comparable](items []T, item T) []T {
-	if i := slices.Index(items, item); i >= 0 {
+	switch i := slices.Index(items, item); {
+	case i < 0:
+		return items
+	case i == 0 && len(items) > 32: // Long lists, such as an app's reservations, mostly lose their oldest.
+		clear(items[:1])
+		return items[1:]
+	default:
 		return slices.Delete(items, i, i+1)
 	}
-	return items
 }
