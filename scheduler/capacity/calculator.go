@@ -34,6 +34,13 @@ func shareOf(amount, whole int64) float64 {
 }
 
 func (c *calculator) compareShares(whole, a, b resource) int {
+	// Below this, different amounts have different shares, so one that holds the other needs no division.
+	const exactBelow = 1 << 50
+	if len(c.types) == 2 && whole.MB > 0 && whole.VCores > 0 && uint64(a.MB|a.VCores) < exactBelow {
+		if byMB, byVCores := cmp.Compare(a.MB, b.MB), cmp.Compare(a.VCores, b.VCores); byMB*byVCores >= 0 {
+			return cmp.Compare(byMB+byVCores, 0)
+		}
+	}
 	switch {
 	case a == b:
 		return 0
