@@ -34,6 +34,7 @@ func (r *run) startMaster(a *app) {
 		}
 	}
 	a.beating, a.nextBeat = true, r.now()+max(a.job.Startup, time.Millisecond)
+	r.beatingApps[a] = struct{}{}
 	if a.job.Pacing == workloads.SLS {
 		a.nextBeat = r.onBeat(a.submittedAt, a.nextBeat)
 	}
@@ -44,6 +45,7 @@ func (r *run) startMaster(a *app) {
 func (r *run) silenceMaster(a *app) {
 	r.countIdleBeats(a)
 	a.beating, a.wakeAt = false, never
+	delete(r.beatingApps, a)
 }
 
 // onBeat returns the first time from earliest on that lies a whole number of intervals after origin.

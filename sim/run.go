@@ -66,6 +66,8 @@ type run struct {
 
 	cluster
 	apps map[scheduler.AppID]*app
+	// beatingApps holds those whose master runs, which in a long backlog are few.
+	beatingApps map[*app]struct{}
 	// homed also counts the apps whose submission is still queued.
 	homed int
 	// unsubmitted holds those, in order.
@@ -88,7 +90,7 @@ type run struct {
 }
 
 func (r *run) start() (err error) {
-	r.apps, r.killsAt = map[scheduler.AppID]*app{}, never
+	r.apps, r.beatingApps, r.killsAt = map[scheduler.AppID]*app{}, map[*app]struct{}{}, never
 	r.registry = metrics.NewRegistry(&r.clock)
 	r.meter = newMeter(&r.Config, r.registry)
 	if r.scheduler, err = r.Scheduler(r.SchedulerConfig, &r.clock, r.meter); err != nil {

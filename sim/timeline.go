@@ -25,7 +25,7 @@ type timeline struct {
 }
 
 func (r *run) countAllIdleBeats() {
-	for _, a := range r.apps {
+	for a := range r.beatingApps {
 		r.countIdleBeats(a)
 	}
 }

@@ -23,6 +23,9 @@ type app struct {
 
 	runnable, stopped       bool
 	demandStale, wantsStale bool
+	outstandingStale        bool
+	// outstanding is its part of its leaf's.
+	outstanding outstanding
 
 	// needsMaster holds until a managed attempt's first allocation, which then counts as masterSize.
 	needsMaster       bool
@@ -60,6 +63,7 @@ func (s *fairScheduler) newAttempt(submission scheduler.Submission, number int32
 // changedApp notes that an app's usage or asks changed.
 func (s *fairScheduler) changedApp(a *app) {
 	s.waiting.book.Touch(a.waiter)
+	s.markOutstandingStale(a)
 	s.changed = true
 	if !a.demandStale {
 		a.demandStale = true
@@ -106,6 +110,7 @@ func (s *fairScheduler) join(a *app, leaf *queue, runnable bool) {
 	a.leaf = leaf
 	s.waiting.book.Touch(a.waiter)
 	leaf.addUsage(a.Used)
+	leaf.outstanding.add(a.outstanding, 1)
 	leaf.membersDemand = leaf.membersDemand.Add(a.demand)
 	s.markUpdateDue(leaf)
 	if runnable {
@@ -132,6 +137,7 @@ func (s *fairScheduler) leave(a *app) {
 		s.recount(leaf)
 	}
 	leaf.addUsage(resource{}.Sub(a.Used))
+	leaf.outstanding.add(a.outstanding, -1)
 	leaf.membersDemand = leaf.membersDemand.Sub(a.demand)
 	s.markUpdateDue(leaf)
 	s.cleanupDue = s.cleanupDue || leaf.dynamic || len(s.reshapes) > 0
@@ -169,6 +175,7 @@ func (s *fairScheduler) unreserve(node *ledger.Node) {
 	s.ledger.Unreserve(node)
 	s.noteFree(node)
 	s.holds[node.ID].app.markWantsStale()
+	s.markOutstandingStale(s.holds[node.ID].app)
 	s.holds[node.ID] = hold{}
 }
 

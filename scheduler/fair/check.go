@@ -17,6 +17,7 @@ func (s *fairScheduler) Check() error {
 	if err != nil {
 		return err
 	}
+	s.refreshOutstanding()
 	var totals census
 	for q := range s.root.subtree() {
 		if err := q.check(); err != nil {
@@ -54,6 +55,13 @@ func (q *queue) check() error {
 	if used != q.usage || demand != q.membersDemand || runnable != q.runnable || competing != q.competing {
 		return fmt.Errorf("queue %s counts usage %v, demand %v, %d runnable and %d competing; its members come to %v, %v, %d and %d",
 			q.path, q.usage, q.membersDemand, q.runnable, q.competing, used, demand, runnable, competing)
+	}
+	var asked outstanding
+	for a := range q.apps() {
+		asked.add(a.outstandingNow(), 1)
+	}
+	if asked != q.outstanding {
+		return fmt.Errorf("queue %s counts %v as outstanding, and its apps have %v", q.path, q.outstanding, asked)
 	}
 	if lanes != q.lanes {
 		return fmt.Errorf("queue %s counts %d lanes, and its competing apps have %d", q.path, q.lanes, lanes)

@@ -20,7 +20,39 @@ func (s *fairScheduler) fractionOf(used, whole resource) (fraction float32) {
 	return fraction
 }
 
+// outstanding is what an app or a leaf has asked for or reserved, and not yet got. A leaf keeps the sum, so that
+// reading it takes no walk through a long backlog.
+type outstanding struct{ pending, reserved resource }
+
+func (o *outstanding) add(other outstanding, times int64) {
+	o.pending, o.reserved = o.pending.Add(other.pending.Times(times)), o.reserved.Add(other.reserved.Times(times))
+}
+
+func (a *app) outstandingNow() outstanding {
+	pending, _ := a.Asks.Pending()
+	return outstanding{pending, a.Reserved}
+}
+
+func (s *fairScheduler) markOutstandingStale(a *app) {
+	if !a.outstandingStale {
+		a.outstandingStale, s.staleOutstanding = true, append(s.staleOutstanding, a)
+	}
+}
+
+func (s *fairScheduler) refreshOutstanding() {
+	for _, a := range s.staleOutstanding {
+		if a.outstandingStale = false; !a.stopped {
+			a.leaf.outstanding.add(a.outstanding, -1)
+			a.outstanding = a.outstandingNow()
+			a.leaf.outstanding.add(a.outstanding, 1)
+		}
+	}
+	clear(s.staleOutstanding)
+	s.staleOutstanding = s.staleOutstanding[:0]
+}
+
 func (s *fairScheduler) Queues() []scheduler.QueueState {
+	s.refreshOutstanding()
 	states := make([]scheduler.QueueState, 0, len(s.queues))
 	return s.appendStates(states, s.root, s.available, s.cluster)
 }
@@ -37,10 +69,7 @@ func (s *fairScheduler) appendStates(states []scheduler.QueueState, q *queue, av
 	own := len(states)
 	states = append(states, state)
 	if q.leaf {
-		for a := range q.apps() {
-			pending, _ := a.Asks.Pending()
-			state.Pending, state.Reserved = state.Pending.Add(pending), state.Reserved.Add(a.Reserved)
-		}
+		state.Pending, state.Reserved = q.outstanding.pending, q.outstanding.reserved
 	} else {
 		for _, c := range q.members {
 			child := len(states)

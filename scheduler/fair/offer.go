@@ -119,6 +119,7 @@ func (s *fairScheduler) serve(a *app, lane *ledger.Lane, request *ledger.Request
 		s.noteFree(node)
 		s.holds[node.ID] = hold{app: a, key: lane.Key, size: size}
 		a.markWantsStale()
+		s.markOutstandingStale(a)
 		return outcome{app: a}
 	}
 	c := reserved

@@ -93,6 +93,15 @@ func (s *fairScheduler) settle(q *queue) {
 			o.touch(c)
 		}
 	}
+	// Moving one member shifts the rest, so many moves at once would take quadratic time.
+	const manyMoves = 256
+	sortAfresh := len(o.moved) > manyMoves && len(o.moved) > len(o.sorted)/16
+	if sortAfresh {
+		o.sorted = slices.DeleteFunc(o.sorted, func(c *claimant) bool {
+			c.listed = !c.moved
+			return c.moved
+		})
+	}
 	for _, c := range o.moved {
 		c.moved = false
 		o.unlist(c)
@@ -101,12 +110,18 @@ func (s *fairScheduler) settle(q *queue) {
 		}
 		s.rank(q.policy, c)
 		c.listed = true
-		if c.erratic {
+		switch {
+		case c.erratic:
 			o.erratic++
-			continue
+		case sortAfresh:
+			o.sorted = append(o.sorted, c)
+		default:
+			i, _ := slices.BinarySearchFunc(o.sorted, c, compareRanks)
+			o.sorted = slices.Insert(o.sorted, i, c)
 		}
-		i, _ := slices.BinarySearchFunc(o.sorted, c, compareRanks)
-		o.sorted = slices.Insert(o.sorted, i, c)
+	}
+	if sortAfresh {
+		slices.SortFunc(o.sorted, compareRanks)
 	}
 	o.moved = o.moved[:0]
 }

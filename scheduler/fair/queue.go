@@ -57,8 +57,9 @@ type queue struct {
 	holdsBack, isTight bool
 
 	// The rest is for leaves.
-	line waits.Line
-	held []*app
+	line        waits.Line
+	held        []*app
+	outstanding outstanding
 	// mastersUsage can go negative: Hadoop charges a moved app's master to no queue, and credits its new one.
 	mastersUsage     resource
 	lastAtMinShareMs int64

@@ -53,9 +53,9 @@ type fairScheduler struct {
 	// available is the root's gauge of free room. It lags within a heartbeat, and the AM share reads it then.
 	available resource
 
-	staleDemand []*app
-	starved     []*app
-	kills       []kill
+	staleDemand, staleOutstanding []*app
+	starved                       []*app
+	kills                         []kill
 	// holds has, by node id, who has reserved the node.
 	holds []hold
 	// promises holds, by node id, the room that preemption has freed for starved apps.

@@ -15,6 +15,9 @@ func (s *fairScheduler) update() {
 	}
 	clear(s.staleDemand)
 	s.staleDemand = s.staleDemand[:0]
+	if len(s.staleOutstanding) > 2*len(s.apps) {
+		s.refreshOutstanding() // It lets go of the apps that have ended.
+	}
 	s.root.fairShare = s.cluster
 	s.updateQueue(s.root)
 
