@@ -70,11 +70,11 @@ func (env Environment) newApp() *cli.App {
 		Commands: []*cli.Command{
 			env.runCommand(), env.explainCommand(), env.compareCommand(), env.sweepCommand(), env.sizeCommand(), env.gateCommand(), env.workerCommand(),
 			env.checkCommand(), env.migrateCommand(), env.calibrateCommand(), env.inspectCommand(), env.convertCommand(), env.initCommand(), env.scriptCommand(),
+			env.completionCommand(),
 		},
 		Reader: env.Stdin, Writer: env.Stdout, ErrWriter: env.Stderr,
 		// Sizes and settings hold commas.
 		DisableSliceFlagSeparator: true,
-		EnableBashCompletion:      true,
 		ExitErrHandler:            func(*cli.Context, error) {},
 		OnUsageError:              usageError,
 		Action: func(c *cli.Context) error {
@@ -94,7 +94,13 @@ func usageError(c *cli.Context, err error, _ bool) error {
 	return fmt.Errorf("%w; see %s --help", err, c.Command.HelpName)
 }
 
+// releaseVersion is set by the linker in scripts/release. No result may hold the version, or builds would differ in their bytes.
+var releaseVersion string
+
 func version() string {
+	if releaseVersion != "" {
+		return releaseVersion
+	}
 	if info, known := debug.ReadBuildInfo(); known && info.Main.Version != "" {
 		return info.Main.Version
 	}
@@ -114,7 +120,7 @@ func (env Environment) warn(warnings []string) {
 
 // flagsFirst moves a command's flags before its other arguments, where the flag package needs them.
 func flagsFirst(app *cli.App, args []string) []string {
-	if len(args) < 2 || app.Command(args[1]) == nil || args[len(args)-1] == "--generate-bash-completion" {
+	if len(args) < 2 || app.Command(args[1]) == nil {
 		return args
 	}
 	takesValue := func(name string) bool {

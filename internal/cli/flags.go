@@ -65,9 +65,15 @@ func readSpec(c *cli.Context) (spec scenario.Spec, err error) {
 	return withFlags(c, spec), err
 }
 
+// choice is a flag that tells completion its values.
+type choice struct {
+	*cli.StringFlag
+	choices []string
+}
+
 // choiceFlag returns a flag that takes one of some words, the first by default.
 func choiceFlag(name, usage string, choices ...string) cli.Flag {
-	return &cli.StringFlag{
+	return choice{choices: choices, StringFlag: &cli.StringFlag{
 		Name: name, Value: choices[0], Usage: usage + ": " + strings.Join(choices, ", "),
 		Action: func(_ *cli.Context, chosen string) error {
 			if !slices.Contains(choices, chosen) {
@@ -75,7 +81,7 @@ func choiceFlag(name, usage string, choices ...string) cli.Flag {
 			}
 			return nil
 		},
-	}
+	}}
 }
 
 func formatFlag() cli.Flag {
