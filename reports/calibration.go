@@ -11,15 +11,15 @@ import (
 func Calibration(c *whatif.Calibration) Page {
 	table := Table{Header: []string{"operation", "calls read", "measured mean", "modelled mean", "factor", "basis"}}
 	for _, s := range c.Scalings {
-		calls, measured, modelled := Blank(), Blank(), Blank()
+		calls, measured, modelled := blankCell(), blankCell(), blankCell()
 		if s.Calls > 0 {
-			calls, measured = Count(s.Calls), Span(s.MeasuredUs, time.Microsecond)
+			calls, measured = countCell(s.Calls), spanCell(s.MeasuredUs, time.Microsecond)
 		}
 		if s.ModelledUs > 0 {
-			modelled = Span(s.ModelledUs, time.Microsecond)
+			modelled = spanCell(s.ModelledUs, time.Microsecond)
 		}
-		factor := Figure(s.Factor, strconv.FormatFloat(s.Factor, 'f', 2, 64))
-		table.Rows = append(table.Rows, []Cell{Text(s.Op.String()), calls, measured, modelled, factor, Text(s.Basis)})
+		factor := figureCell(s.Factor, strconv.FormatFloat(s.Factor, 'f', 2, 64))
+		table.Rows = append(table.Rows, []Cell{textCell(s.Op.String()), calls, measured, modelled, factor, textCell(s.Basis)})
 	}
 	return Page{{Title: "Calibration", Table: table}}
 }

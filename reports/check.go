@@ -52,11 +52,11 @@ func queueTreeTable(queues []scheduler.QueueRow) Table {
 		}
 	}
 	for i, q := range queues {
-		table.Rows[i] = []Cell{Text(q.Path)}
+		table.Rows[i] = []Cell{textCell(q.Path)}
 	}
 	for column, setting := range queues[0].Settings {
 		if slices.ContainsFunc(queues, func(q scheduler.QueueRow) bool { return q.Settings[column].Value != "" }) {
-			addColumn(setting.Name, func(q scheduler.QueueRow) Cell { return Text(cmp.Or(q.Settings[column].Value, "-")) })
+			addColumn(setting.Name, func(q scheduler.QueueRow) Cell { return textCell(cmp.Or(q.Settings[column].Value, "-")) })
 		}
 	}
 	if queues[0].Steady == nil {
@@ -68,11 +68,11 @@ func queueTreeTable(queues []scheduler.QueueRow) Table {
 	}
 	addColumn(name, func(q scheduler.QueueRow) Cell {
 		if q.Steady.VCores == 0 {
-			return Text(fmt.Sprintf("%d MB", q.Steady.MB))
+			return textCell(fmt.Sprintf("%d MB", q.Steady.MB))
 		}
-		return Text(fmt.Sprintf("%d MB, %d vcores", q.Steady.MB, q.Steady.VCores))
+		return textCell(fmt.Sprintf("%d MB, %d vcores", q.Steady.MB, q.Steady.VCores))
 	})
-	addColumn("of memory", func(q scheduler.QueueRow) Cell { return Fraction(q.Steady.Fraction) })
+	addColumn("of memory", func(q scheduler.QueueRow) Cell { return fractionCell(q.Steady.Fraction) })
 	return table
 }
 
@@ -80,13 +80,13 @@ func queueTreeTable(queues []scheduler.QueueRow) Table {
 func FindingsTable(c *advise.Checkup) Table {
 	table := Table{Header: []string{"severity", "name", "file", "line", "problem", "consequence", "mend", "sub_clusters"}}
 	for _, f := range c.Findings {
-		line := Blank()
+		line := blankCell()
 		if f.Line > 0 {
-			line = Count(f.Line)
+			line = countCell(f.Line)
 		}
 		table.Rows = append(table.Rows, []Cell{
-			Text(string(f.Severity)), Text(f.Name), Text(f.File), line, Text(f.Problem), Text(f.Consequence), Text(f.Mend),
-			Text(strings.Join(f.SubClusters, " ")),
+			textCell(string(f.Severity)), textCell(f.Name), textCell(f.File), line, textCell(f.Problem), textCell(f.Consequence), textCell(f.Mend),
+			textCell(strings.Join(f.SubClusters, " ")),
 		})
 	}
 	return table

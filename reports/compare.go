@@ -51,7 +51,7 @@ func differenceSection(c *whatif.Comparison, variant whatif.Contrast) Section {
 			name, last = placeOf(d), placeOf(d)
 		}
 		section.Table.Rows = append(section.Table.Rows,
-			[]Cell{Text(name), Text(d.Metric), metricCell(d.Baseline, d.Unit), metricCell(d.Variant, d.Unit), changeCell(d)})
+			[]Cell{textCell(name), textCell(d.Metric), metricCell(d.Baseline, d.Unit), metricCell(d.Variant, d.Unit), changeCell(d)})
 	}
 	return section
 }
@@ -82,10 +82,10 @@ func mostChangedQueues(differences []whatif.Difference) (shown []string, all int
 // changeCell is in percent of the baseline, or in the metric's own unit where the baseline is zero.
 func changeCell(d whatif.Difference) Cell {
 	if d.Change == nil {
-		return Blank()
+		return blankCell()
 	}
 	if *d.Change == 0 && (d.Margin == nil || *d.Margin == 0) {
-		return Figure(0, "same")
+		return figureCell(0, "same")
 	}
 	spell := func(amount float64) string {
 		if *d.Baseline == 0 {
@@ -103,7 +103,7 @@ func changeCell(d whatif.Difference) Cell {
 	if d.Noise {
 		shown = "~ " + shown
 	}
-	return Figure(*d.Change, shown)
+	return figureCell(*d.Change, shown)
 }
 
 func appChangeSection(variant whatif.Contrast) Section {
@@ -117,7 +117,7 @@ func appChangeSection(variant whatif.Contrast) Section {
 	for i, changes := range [][]whatif.AppChange{variant.Gained, variant.Lost} {
 		for _, change := range changes {
 			table.Rows = append(table.Rows, []Cell{
-				Text([]string{"gained", "lost"}[i]), Text(change.App), Text(change.Queue), runtime(change.BaselineMs), runtime(change.VariantMs),
+				textCell([]string{"gained", "lost"}[i]), textCell(change.App), textCell(change.Queue), runtime(change.BaselineMs), runtime(change.VariantMs),
 			})
 		}
 	}
@@ -130,9 +130,9 @@ func ComparisonTable(c *whatif.Comparison) Table {
 	for _, variant := range c.Variants {
 		for _, d := range variant.Differences {
 			table.Rows = append(table.Rows, []Cell{
-				Text(variant.Name), Text(cmp.Or(d.Queue, "root")), Text(d.Metric), Text(string(d.Unit)), metricCell(d.Baseline, d.Unit),
-				metricCell(d.Variant, d.Unit), metricCell(d.Change, d.Unit), metricCell(d.Margin, d.Unit), Text(strconv.FormatBool(d.Noise)),
-				Text(d.SubCluster),
+				textCell(variant.Name), textCell(cmp.Or(d.Queue, "root")), textCell(d.Metric), textCell(string(d.Unit)), metricCell(d.Baseline, d.Unit),
+				metricCell(d.Variant, d.Unit), metricCell(d.Change, d.Unit), metricCell(d.Margin, d.Unit), textCell(strconv.FormatBool(d.Noise)),
+				textCell(d.SubCluster),
 			})
 		}
 	}

@@ -60,15 +60,15 @@ func ExplanationTable(e *advise.Explanation) Table {
 	addEntry := func(entry advise.Entry, event string) {
 		row := func(waited Cell, reason string) {
 			table.Rows = append(table.Rows, []Cell{
-				Text(event), Text(entry.App), Count(entry.FromMs), Count(entry.ToMs), waited, Text(reason), Text(entry.Text), Text(strings.Join(entry.Lines, " ")),
+				textCell(event), textCell(entry.App), countCell(entry.FromMs), countCell(entry.ToMs), waited, textCell(reason), textCell(entry.Text), textCell(strings.Join(entry.Lines, " ")),
 			})
 		}
 		if event != "wait" {
-			row(Blank(), "")
+			row(blankCell(), "")
 			return
 		}
 		for _, each := range entry.Reasons {
-			row(Count(each.Ms), each.Reason.String())
+			row(countCell(each.Ms), each.Reason.String())
 		}
 	}
 	for _, entry := range e.Timeline {
@@ -76,19 +76,19 @@ func ExplanationTable(e *advise.Explanation) Table {
 	}
 	if len(e.Timeline) == 0 {
 		for _, each := range e.Reasons {
-			table.Rows = append(table.Rows, []Cell{Text("wait"), Text(e.Name), Blank(), Blank(), Count(each.Ms), Text(each.Reason.String()), Text(""), Text("")})
+			table.Rows = append(table.Rows, []Cell{textCell("wait"), textCell(e.Name), blankCell(), blankCell(), countCell(each.Ms), textCell(each.Reason.String()), textCell(""), textCell("")})
 		}
 	}
 	for _, example := range e.Examples {
 		addEntry(example, "example")
 	}
 	for _, trial := range e.Trials {
-		waited := Count(trial.After.WaitedMs)
+		waited := countCell(trial.After.WaitedMs)
 		if trial.Error != "" {
-			waited = Blank()
+			waited = blankCell()
 		}
 		table.Rows = append(table.Rows, []Cell{
-			Text("change"), Text(e.Name), Blank(), Blank(), waited, Text(trial.After.Reason), Text("with " + trial.Flags), Text(trialText(e, &trial)),
+			textCell("change"), textCell(e.Name), blankCell(), blankCell(), waited, textCell(trial.After.Reason), textCell("with " + trial.Flags), textCell(trialText(e, &trial)),
 		})
 	}
 	return table

@@ -12,20 +12,20 @@ import (
 func metricCell(value *float64, unit result.Unit) Cell {
 	switch {
 	case value == nil:
-		return Blank()
+		return blankCell()
 	case unit == result.Fraction:
-		return Fraction(*value)
+		return fractionCell(*value)
 	case unit == result.Milliseconds:
-		return Span(*value, time.Millisecond)
+		return spanCell(*value, time.Millisecond)
 	case unit == result.Microseconds:
-		return Span(*value, time.Microsecond)
+		return spanCell(*value, time.Microsecond)
 	}
-	return Figure(*value, strconv.FormatFloat(math.Round(*value*10)/10, 'f', -1, 64))
+	return figureCell(*value, strconv.FormatFloat(math.Round(*value*10)/10, 'f', -1, 64))
 }
 
 func yesOrNo(yes bool) Cell {
 	if yes {
-		return Text("yes")
+		return textCell("yes")
 	}
-	return Text("no")
+	return textCell("no")
 }

@@ -71,29 +71,29 @@ func writeColumns[R any](w io.Writer, columns []column[R], rows []R) error {
 
 func known(ms int64) Cell {
 	if ms == result.Never {
-		return Blank()
+		return blankCell()
 	}
-	return Count(ms)
+	return countCell(ms)
 }
 
 var appColumns = []column[result.App]{
-	{"app", func(a *result.App) Cell { return Text(a.ID) }},
-	{"user", func(a *result.App) Cell { return Text(a.User) }},
-	{"queue", func(a *result.App) Cell { return Text(a.Queue) }},
-	{"state", func(a *result.App) Cell { return Text(string(a.State)) }},
-	{"submit_ms", func(a *result.App) Cell { return Count(a.SubmitMs) }},
+	{"app", func(a *result.App) Cell { return textCell(a.ID) }},
+	{"user", func(a *result.App) Cell { return textCell(a.User) }},
+	{"queue", func(a *result.App) Cell { return textCell(a.Queue) }},
+	{"state", func(a *result.App) Cell { return textCell(string(a.State)) }},
+	{"submit_ms", func(a *result.App) Cell { return countCell(a.SubmitMs) }},
 	{"start_ms", func(a *result.App) Cell { return known(a.StartMs) }},
 	{"finish_ms", func(a *result.App) Cell { return known(a.FinishMs) }},
-	{"containers", func(a *result.App) Cell { return Count(a.Containers) }},
-	{"preempted", func(a *result.App) Cell { return Count(a.Preempted) }},
-	{"wait_reason", func(a *result.App) Cell { return Text(a.WaitReason) }},
-	{"attempts", func(a *result.App) Cell { return Count(a.Attempts) }},
-	{"mb_seconds", func(a *result.App) Cell { return Count(a.MBSeconds) }},
-	{"preempted_mb_seconds", func(a *result.App) Cell { return Count(a.PreemptedMBSeconds) }},
+	{"containers", func(a *result.App) Cell { return countCell(a.Containers) }},
+	{"preempted", func(a *result.App) Cell { return countCell(a.Preempted) }},
+	{"wait_reason", func(a *result.App) Cell { return textCell(a.WaitReason) }},
+	{"attempts", func(a *result.App) Cell { return countCell(a.Attempts) }},
+	{"mb_seconds", func(a *result.App) Cell { return countCell(a.MBSeconds) }},
+	{"preempted_mb_seconds", func(a *result.App) Cell { return countCell(a.PreemptedMBSeconds) }},
 	{"recorded_wait_ms", func(a *result.App) Cell { return known(a.RecordedWaitMs) }},
 	{"recorded_runtime_ms", func(a *result.App) Cell { return known(a.RecordedRuntimeMs) }},
-	{"sub_cluster", func(a *result.App) Cell { return Text(a.SubCluster) }},
-	{"detail", func(a *result.App) Cell { return Text(a.Detail) }},
+	{"sub_cluster", func(a *result.App) Cell { return textCell(a.SubCluster) }},
+	{"detail", func(a *result.App) Cell { return textCell(a.Detail) }},
 }
 
 // distributionColumns returns a column for each statistic, named PREFIX + STAT + SUFFIX.
@@ -109,12 +109,12 @@ func distributionColumns[R any](prefix, suffix string, unit time.Duration, of fu
 }
 
 func queueColumns() []column[result.Queue] {
-	columns := []column[result.Queue]{{"queue", func(q *result.Queue) Cell { return Text(q.Path) }}}
+	columns := []column[result.Queue]{{"queue", func(q *result.Queue) Cell { return textCell(q.Path) }}}
 	for _, metric := range result.QueueMetrics() {
 		if metric.Distribution != nil {
 			columns = append(columns, distributionColumns(metric.Name+"_", "_ms", time.Millisecond, metric.Distribution)...)
 		} else {
-			columns = append(columns, column[result.Queue]{metric.Name, func(q *result.Queue) Cell { return Figure(metric.Value(q), "") }})
+			columns = append(columns, column[result.Queue]{metric.Name, func(q *result.Queue) Cell { return figureCell(metric.Value(q), "") }})
 		}
 	}
 	return columns
@@ -122,8 +122,8 @@ func queueColumns() []column[result.Queue] {
 
 func opColumns() []column[result.Op] {
 	return slices.Concat([]column[result.Op]{
-		{"op", func(op *result.Op) Cell { return Text(op.Name) }},
-		{"count", func(op *result.Op) Cell { return Count(op.Duration.Count) }},
+		{"op", func(op *result.Op) Cell { return textCell(op.Name) }},
+		{"count", func(op *result.Op) Cell { return countCell(op.Duration.Count) }},
 	}, distributionColumns("", "_us", time.Microsecond, func(op *result.Op) result.Distribution { return op.Duration }))
 }
 
@@ -144,7 +144,7 @@ func writeTimeline(w io.Writer, r *result.Result) error {
 		for i := range r.Timeline.Intervals {
 			interval := &r.Timeline.Intervals[i]
 			for queue, values := range interval.Queues {
-				row = append(row[:0], Count(interval.StartMs), Count(interval.EndMs), Text(r.Timeline.Queues[queue]))
+				row = append(row[:0], countCell(interval.StartMs), countCell(interval.EndMs), textCell(r.Timeline.Queues[queue]))
 				for _, value := range values {
 					row = append(row, rounded(value, 1e6))
 				}
@@ -152,10 +152,10 @@ func writeTimeline(w io.Writer, r *result.Result) error {
 					row = appendClusterCells(row, interval)
 				}
 				if queue == 0 && r.Backpressure != nil {
-					row = append(appendRate(row, interval.Delays), Count(interval.DispatcherQueue), Count(interval.SchedulerQueue))
+					row = append(appendRate(row, interval.Delays), countCell(interval.DispatcherQueue), countCell(interval.SchedulerQueue))
 				}
 				for len(row) < len(header) {
-					row = append(row, Blank())
+					row = append(row, blankCell())
 				}
 				if !yield(row) {
 					return
@@ -169,16 +169,16 @@ func writeTimeline(w io.Writer, r *result.Result) error {
 func rounded(value, scale float64) Cell {
 	switch {
 	case math.IsNaN(value) || math.IsInf(value, 0):
-		return Blank()
+		return blankCell()
 	case value == math.Trunc(value) && math.Abs(value) < 1<<53:
-		return Count(int64(value))
+		return countCell(int64(value))
 	}
-	return Figure(math.Round(value*scale)/scale, "")
+	return figureCell(math.Round(value*scale)/scale, "")
 }
 
 func appendClusterCells(row []Cell, interval *result.Interval) []Cell {
 	busy := float64(interval.BusyNs) / 1e6 / float64(interval.EndMs-interval.StartMs)
-	row = append(row, Count(interval.Nodes), Count(interval.Cluster.MB), Count(interval.Cluster.VCores), rounded(busy, 1e6))
+	row = append(row, countCell(interval.Nodes), countCell(interval.Cluster.MB), countCell(interval.Cluster.VCores), rounded(busy, 1e6))
 	for _, op := range interval.Ops {
 		row = appendRate(row, op)
 	}
@@ -188,8 +188,8 @@ func appendClusterCells(row []Cell, interval *result.Interval) []Cell {
 // appendRate adds a count, and a mean and a maximum in microseconds.
 func appendRate(row []Cell, calls result.OpInterval) []Cell {
 	if calls.Count == 0 {
-		return append(row, Count(0), Blank(), Blank())
+		return append(row, countCell(0), blankCell(), blankCell())
 	}
 	mean := float64(calls.TotalNs) / float64(calls.Count)
-	return append(row, Count(calls.Count), rounded(mean/1e3, 1e3), rounded(float64(calls.MaxNs)/1e3, 1e3))
+	return append(row, countCell(calls.Count), rounded(mean/1e3, 1e3), rounded(float64(calls.MaxNs)/1e3, 1e3))
 }

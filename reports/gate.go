@@ -24,8 +24,8 @@ func checksTable(checks []whatif.Check) Table {
 			outcome = "pass"
 		}
 		table.Rows = append(table.Rows, []Cell{
-			Text(outcome), Text(c.Metric), metricCell(c.Baseline, c.Unit), metricCell(c.Value, c.Unit), Text(c.Relation),
-			metricCell(&c.Limit, c.Unit), Text(c.Goal),
+			textCell(outcome), textCell(c.Metric), metricCell(c.Baseline, c.Unit), metricCell(c.Value, c.Unit), textCell(c.Relation),
+			metricCell(&c.Limit, c.Unit), textCell(c.Goal),
 		})
 	}
 	return table

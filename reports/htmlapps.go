@@ -65,28 +65,28 @@ func highest(apps []result.App, score func(*result.App) (int64, bool)) (indices 
 func appTable(r *result.Result, chosen []int) Table {
 	since := func(from, to int64) Cell {
 		if to == result.Never {
-			return Blank()
+			return blankCell()
 		}
-		return Span(float64(to-from), time.Millisecond)
+		return spanCell(float64(to-from), time.Millisecond)
 	}
 	columns := []column[result.App]{
-		{"app", func(a *result.App) Cell { return Text(a.ID) }},
-		{"user", func(a *result.App) Cell { return Text(a.User) }},
-		{"queue", func(a *result.App) Cell { return Text(a.Queue) }},
-		{"state", func(a *result.App) Cell { return Text(string(a.State)) }},
+		{"app", func(a *result.App) Cell { return textCell(a.ID) }},
+		{"user", func(a *result.App) Cell { return textCell(a.User) }},
+		{"queue", func(a *result.App) Cell { return textCell(a.Queue) }},
+		{"state", func(a *result.App) Cell { return textCell(string(a.State)) }},
 		{"submitted", func(a *result.App) Cell { return since(0, a.SubmitMs) }},
 		{"master wait", func(a *result.App) Cell { return since(a.SubmitMs, a.StartMs) }},
 		{"all waits", func(a *result.App) Cell { return since(0, a.WaitMs.Total()) }},
-		{"mostly for", func(a *result.App) Cell { return Text(a.WaitReason) }},
+		{"mostly for", func(a *result.App) Cell { return textCell(a.WaitReason) }},
 		{"run time", func(a *result.App) Cell { return since(a.SubmitMs, a.FinishMs) }},
-		{"containers", func(a *result.App) Cell { return Count(a.Containers) }},
-		{"preempted", func(a *result.App) Cell { return Count(a.Preempted) }},
+		{"containers", func(a *result.App) Cell { return countCell(a.Containers) }},
+		{"preempted", func(a *result.App) Cell { return countCell(a.Preempted) }},
 	}
 	if len(r.SubClusters) > 0 {
-		columns = append(columns, column[result.App]{"sub-cluster", func(a *result.App) Cell { return Text(a.SubCluster) }})
+		columns = append(columns, column[result.App]{"sub-cluster", func(a *result.App) Cell { return textCell(a.SubCluster) }})
 	}
 	if slices.ContainsFunc(r.Apps, func(a result.App) bool { return a.Detail != "" }) {
-		columns = append(columns, column[result.App]{"why it did not finish", func(a *result.App) Cell { return Text(a.Detail) }})
+		columns = append(columns, column[result.App]{"why it did not finish", func(a *result.App) Cell { return textCell(a.Detail) }})
 	}
 	table := Table{Header: labelsOf(columns, func(c column[result.App]) string { return c.name })}
 	for _, app := range chosen {

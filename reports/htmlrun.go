@@ -82,9 +82,9 @@ func queueTable(queues []result.Queue) Table {
 			reason = main.String()
 		}
 		table.Rows = append(table.Rows, []Cell{
-			Text(q.Path), Count(q.Apps), stat(q.AppWait, q.AppWait.P50, ms), stat(q.AppWait, q.AppWait.P95, ms),
+			textCell(q.Path), countCell(q.Apps), stat(q.AppWait, q.AppWait.P50, ms), stat(q.AppWait, q.AppWait.P95, ms),
 			stat(q.ContainerWait, q.ContainerWait.P95, ms), stat(q.AppRuntime, q.AppRuntime.Mean, ms),
-			Fraction(q.UsedCapacity), Fraction(q.AbsoluteUsedCapacity), Count(q.Preempted), Text(reason),
+			fractionCell(q.UsedCapacity), fractionCell(q.AbsoluteUsedCapacity), countCell(q.Preempted), textCell(reason),
 		})
 	}
 	return table

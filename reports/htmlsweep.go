@@ -64,7 +64,7 @@ type sweepGrid struct {
 	rows    map[[2]string]whatif.SweepRow
 }
 
-func numberIn(text string) float64 { return Text(text).value() }
+func numberIn(text string) float64 { return textCell(text).value() }
 
 // newSweepGrid prefers an axis of numbers, and then the longest.
 func newSweepGrid(s *whatif.Sweep) *sweepGrid {

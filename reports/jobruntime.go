@@ -24,7 +24,7 @@ func writeJobRuntimes(w io.Writer, apps []result.App) error {
 			if a.RecordedRuntimeMs != result.Never {
 				recordedEndMs = a.SubmitMs + a.RecordedRuntimeMs
 			}
-			if !yield([]Cell{Text(a.ID), Count(a.SubmitMs), Count(recordedEndMs), Count(a.SubmitMs), Count(a.FinishMs)}) {
+			if !yield([]Cell{textCell(a.ID), countCell(a.SubmitMs), countCell(recordedEndMs), countCell(a.SubmitMs), countCell(a.FinishMs)}) {
 				return
 			}
 		}

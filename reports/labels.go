@@ -9,10 +9,10 @@ import (
 )
 
 var labelColumns = []column[result.LabelUsage]{
-	{"label", func(l *result.LabelUsage) Cell { return Text(l.Label) }},
-	{"queue", func(l *result.LabelUsage) Cell { return Text(l.Queue) }},
-	{"used_capacity", func(l *result.LabelUsage) Cell { return Figure(l.UsedCapacity, "") }},
-	{"absolute_used_capacity", func(l *result.LabelUsage) Cell { return Figure(l.AbsoluteUsedCapacity, "") }},
+	{"label", func(l *result.LabelUsage) Cell { return textCell(l.Label) }},
+	{"queue", func(l *result.LabelUsage) Cell { return textCell(l.Queue) }},
+	{"used_capacity", func(l *result.LabelUsage) Cell { return figureCell(l.UsedCapacity, "") }},
+	{"absolute_used_capacity", func(l *result.LabelUsage) Cell { return figureCell(l.AbsoluteUsedCapacity, "") }},
 }
 
 // labelSection has a row for the root under each label, and for each leaf that used it.
@@ -40,7 +40,7 @@ func labelSection(s *result.Summary) Section {
 	}
 	for _, usage := range rows {
 		section.Table.Rows = append(section.Table.Rows, []Cell{
-			Text(usage.Label), Text(usage.Queue), Fraction(usage.UsedCapacity), Fraction(usage.AbsoluteUsedCapacity),
+			textCell(usage.Label), textCell(usage.Queue), fractionCell(usage.UsedCapacity), fractionCell(usage.AbsoluteUsedCapacity),
 		})
 	}
 	return section

@@ -19,8 +19,8 @@ func subClusterSection(s *result.Summary) Section {
 			name += " (down)"
 		}
 		table.Rows = append(table.Rows, []Cell{
-			Text(name), Count(part.Nodes), Count(root.Apps), stat(root.AppWait, root.AppWait.P50, ms), stat(root.AppWait, root.AppWait.P95, ms),
-			stat(root.ContainerWait, root.ContainerWait.P95, ms), Fraction(part.Utilization), Fraction(part.SchedulerBusy),
+			textCell(name), countCell(part.Nodes), countCell(root.Apps), stat(root.AppWait, root.AppWait.P50, ms), stat(root.AppWait, root.AppWait.P95, ms),
+			stat(root.ContainerWait, root.ContainerWait.P95, ms), fractionCell(part.Utilization), fractionCell(part.SchedulerBusy),
 		})
 	}
 	return Section{Title: "Sub-clusters: waits for a master and for containers, memory allocated, and scheduler load", Table: table}

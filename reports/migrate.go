@@ -61,7 +61,7 @@ func queueMoveSection(r *whatif.Rehearsal) Section {
 	for _, q := range r.Queues {
 		times := func(before, after int64) Cell {
 			if q.Both == 0 {
-				return Blank()
+				return blankCell()
 			}
 			return pair(spellSpan(float64(before), time.Millisecond), spellSpan(float64(after), time.Millisecond))
 		}
@@ -72,9 +72,9 @@ func queueMoveSection(r *whatif.Rehearsal) Section {
 			}
 		}
 		section.Table.Rows = append(section.Table.Rows, []Cell{
-			Text(q.Queue), Count(q.Apps), counts(q.Fair.Finished, q.Capacity.Finished), times(q.Fair.StartWaitMs, q.Capacity.StartWaitMs),
+			textCell(q.Queue), countCell(q.Apps), counts(q.Fair.Finished, q.Capacity.Finished), times(q.Fair.StartWaitMs, q.Capacity.StartWaitMs),
 			times(q.Fair.WaitMs, q.Capacity.WaitMs), times(q.Fair.RuntimeMs, q.Capacity.RuntimeMs),
-			counts(q.Fair.Preempted, q.Capacity.Preempted), Text(strings.Join(grew, ", ")),
+			counts(q.Fair.Preempted, q.Capacity.Preempted), textCell(strings.Join(grew, ", ")),
 		})
 	}
 	return section
@@ -107,11 +107,11 @@ func appMoveSection(r *whatif.Rehearsal) Section {
 func GapsTable(r *whatif.Rehearsal) Table {
 	table := Table{Header: []string{"file", "line", "setting", "difference", "instead", "expect"}}
 	for _, gap := range r.Gaps {
-		line := Blank()
+		line := blankCell()
 		if gap.Line > 0 {
-			line = Count(gap.Line)
+			line = countCell(gap.Line)
 		}
-		table.Rows = append(table.Rows, []Cell{Text(gap.File), line, Text(gap.Setting), Text(gap.Difference), Text(gap.Instead), Text(gap.Expect)})
+		table.Rows = append(table.Rows, []Cell{textCell(gap.File), line, textCell(gap.Setting), textCell(gap.Difference), textCell(gap.Instead), textCell(gap.Expect)})
 	}
 	return table
 }
@@ -124,18 +124,18 @@ func QueueMovesTable(r *whatif.Rehearsal) Table {
 	}
 	table.Header = append(table.Header, "reason_that_grew", "grew_ms")
 	for _, q := range r.Queues {
-		row := []Cell{Text(q.Queue), Count(q.Apps)}
+		row := []Cell{textCell(q.Queue), countCell(q.Apps)}
 		for _, side := range []whatif.QueueSide{q.Fair, q.Capacity} {
-			if row = append(row, Count(side.Finished), Count(side.Preempted)); q.Both == 0 {
-				row = append(row, Blank(), Blank(), Blank())
+			if row = append(row, countCell(side.Finished), countCell(side.Preempted)); q.Both == 0 {
+				row = append(row, blankCell(), blankCell(), blankCell())
 			} else {
-				row = append(row, Count(side.StartWaitMs), Count(side.WaitMs), Count(side.RuntimeMs))
+				row = append(row, countCell(side.StartWaitMs), countCell(side.WaitMs), countCell(side.RuntimeMs))
 			}
 		}
 		if len(q.Grew) == 0 {
-			row = append(row, Text(""), Blank())
+			row = append(row, textCell(""), blankCell())
 		} else {
-			row = append(row, Text(q.Grew[0].Reason), Count(q.Grew[0].Ms))
+			row = append(row, textCell(q.Grew[0].Reason), countCell(q.Grew[0].Ms))
 		}
 		table.Rows = append(table.Rows, row)
 	}
@@ -146,7 +146,7 @@ func QueueMovesTable(r *whatif.Rehearsal) Table {
 func AppMovesTable(r *whatif.Rehearsal) Table {
 	table := Table{Header: []string{"app", "change", "fair_queue", "capacity_queue", "detail"}}
 	for _, app := range r.Apps {
-		table.Rows = append(table.Rows, []Cell{Text(app.App), Text(app.Change), Text(app.FairQueue), Text(app.CapacityQueue), Text(app.Detail)})
+		table.Rows = append(table.Rows, []Cell{textCell(app.App), textCell(app.Change), textCell(app.FairQueue), textCell(app.CapacityQueue), textCell(app.Detail)})
 	}
 	return table
 }

@@ -16,7 +16,7 @@ var overviewColumns = []struct {
 	name, heading string
 	cell          func(*result.Result) Cell
 }{
-	{"sub_cluster", "cluster", func(r *result.Result) Cell { return Text(cmp.Or(r.SubCluster, "local")) }},
+	{"sub_cluster", "cluster", func(r *result.Result) Cell { return textCell(cmp.Or(r.SubCluster, "local")) }},
 	{"scheduler_type", "type", func(r *result.Result) Cell { return Cell{shown: r.Scheduler, exact: schedulerName(r.Scheduler)} }},
 	{"scheduling_resource_type", "resources", func(r *result.Result) Cell { return resourceTypes(r.Final.Resources) }},
 	{"minimum_allocation", "min", func(r *result.Result) Cell {
@@ -29,11 +29,11 @@ var overviewColumns = []struct {
 		if r.Final.MaxPriority == nil {
 			return unknown
 		}
-		return Count(*r.Final.MaxPriority)
+		return countCell(*r.Final.MaxPriority)
 	}},
 	// Hadoop cuts its microseconds a second down to a whole percentage.
 	{"scheduler_busy", "busy", func(r *result.Result) Cell {
-		return Figure(math.Floor(math.Round(r.SchedulerBusy*1e6)/1e4), percent(r.SchedulerBusy))
+		return figureCell(math.Floor(math.Round(r.SchedulerBusy*1e6)/1e4), percent(r.SchedulerBusy))
 	}},
 	{"rm_dispatcher_queue_size", "RM events", func(r *result.Result) Cell {
 		return meanLength(r.Backpressure, func(b *result.Backpressure) result.QueueLength { return b.DispatcherQueue })
@@ -123,5 +123,5 @@ func meanLength(pressure *result.Backpressure, of func(*result.Backpressure) res
 	if pressure == nil {
 		return unknown
 	}
-	return Count(int64(math.Round(of(pressure).Mean)))
+	return countCell(int64(math.Round(of(pressure).Mean)))
 }

@@ -46,10 +46,12 @@ func loadSection(p *trace.Profile) Section {
 	if len(queues) > shown {
 		section.Notes = []string{fmt.Sprintf("These %d of %d queues have most load; --format csv lists all.", shown, len(queues))}
 	}
-	hours := func(seconds float64) Cell { return Figure(seconds/3600, strconv.FormatFloat(seconds/3600, 'f', 1, 64)) }
+	hours := func(seconds float64) Cell {
+		return figureCell(seconds/3600, strconv.FormatFloat(seconds/3600, 'f', 1, 64))
+	}
 	for _, q := range queues[:min(shown, len(queues))] {
 		section.Table.Rows = append(section.Table.Rows, []Cell{
-			Text(q.Queue), Count(q.Jobs), Count(q.Tasks), hours(q.MBSeconds / 1024), hours(q.VCoreSeconds), Fraction(q.MBSeconds / max(p.MBSeconds, 1)),
+			textCell(q.Queue), countCell(q.Jobs), countCell(q.Tasks), hours(q.MBSeconds / 1024), hours(q.VCoreSeconds), fractionCell(q.MBSeconds / max(p.MBSeconds, 1)),
 		})
 	}
 	return section
@@ -59,7 +61,7 @@ func loadSection(p *trace.Profile) Section {
 func ProfileTable(p *trace.Profile) Table {
 	table := Table{Header: []string{"queue", "jobs", "tasks", "mb_seconds", "vcore_seconds"}}
 	for _, q := range p.Queues {
-		table.Rows = append(table.Rows, []Cell{Text(q.Queue), Count(q.Jobs), Count(q.Tasks), Figure(q.MBSeconds, ""), Figure(q.VCoreSeconds, "")})
+		table.Rows = append(table.Rows, []Cell{textCell(q.Queue), countCell(q.Jobs), countCell(q.Tasks), figureCell(q.MBSeconds, ""), figureCell(q.VCoreSeconds, "")})
 	}
 	return table
 }

@@ -10,7 +10,9 @@ import (
 	"yarnsim/sim/whatif"
 )
 
-func plainNumber(value float64) Cell { return Figure(value, strconv.FormatFloat(value, 'f', -1, 64)) }
+func plainNumber(value float64) Cell {
+	return figureCell(value, strconv.FormatFloat(value, 'f', -1, 64))
+}
 
 // Sizing returns the report of size.
 func Sizing(s *whatif.Sizing) Page {
@@ -27,9 +29,9 @@ func Sizing(s *whatif.Sizing) Page {
 func shapesTable(s *whatif.Sizing) Table {
 	costs := Table{Header: []string{"shape", "nodes", "cost"}}
 	for _, answer := range s.Shapes {
-		row := []Cell{Text(answer.Shape), Blank(), Blank()}
+		row := []Cell{textCell(answer.Shape), blankCell(), blankCell()}
 		if answer.Met {
-			row[1], row[2] = Count(*answer.Nodes), plainNumber(*answer.Cost)
+			row[1], row[2] = countCell(*answer.Nodes), plainNumber(*answer.Cost)
 		}
 		costs.Rows = append(costs.Rows, row)
 	}
@@ -73,7 +75,7 @@ func pointsTable(find string, answer whatif.Answer) Table {
 	for _, point := range answer.Points {
 		row := []Cell{plainNumber(point.At)}
 		for _, metric := range metrics {
-			cell := Blank()
+			cell := blankCell()
 			if index := slices.IndexFunc(point.Checks, func(c whatif.Check) bool { return c.Metric == metric }); index >= 0 {
 				cell = metricCell(point.Checks[index].Value, point.Checks[index].Unit)
 			}

@@ -86,9 +86,9 @@ func whatRan(s *result.Summary) string {
 // stat returns one figure of a distribution, or a blank if that is of nothing.
 func stat(d result.Distribution, value float64, unit time.Duration) Cell {
 	if d.Count == 0 {
-		return Blank()
+		return blankCell()
 	}
-	return Span(value, unit)
+	return spanCell(value, unit)
 }
 
 // worstQueues returns the root and the leaves that had apps. If those are too many, it keeps the ones with the longest
@@ -111,9 +111,9 @@ func queueSection(s *result.Summary) Section {
 	table := Table{Header: []string{"queue", "apps", "app p50", "app p95", "container p95", "mean run", "of share", "of cluster"}}
 	for _, q := range queues {
 		table.Rows = append(table.Rows, []Cell{
-			Text(q.Path), Count(q.Apps), stat(q.AppWait, q.AppWait.P50, ms), stat(q.AppWait, q.AppWait.P95, ms),
+			textCell(q.Path), countCell(q.Apps), stat(q.AppWait, q.AppWait.P50, ms), stat(q.AppWait, q.AppWait.P95, ms),
 			stat(q.ContainerWait, q.ContainerWait.P95, ms), stat(q.AppRuntime, q.AppRuntime.Mean, ms),
-			Fraction(q.UsedCapacity), Fraction(q.AbsoluteUsedCapacity),
+			fractionCell(q.UsedCapacity), fractionCell(q.AbsoluteUsedCapacity),
 		})
 	}
 	return Section{Title: "Queues: waits for a master and for containers, run time, and mean capacity used", Table: table, Notes: notes}
@@ -128,13 +128,13 @@ func recordedSection(s *result.Summary) Section {
 		if r == nil {
 			continue
 		}
-		difference := Blank()
+		difference := blankCell()
 		if r.AppRuntime.Mean > 0 {
 			change := r.SimulatedRuntime.Mean/r.AppRuntime.Mean - 1
-			difference = Figure(change, fmt.Sprintf("%+.1f%%", 100*change))
+			difference = figureCell(change, fmt.Sprintf("%+.1f%%", 100*change))
 		}
 		table.Rows = append(table.Rows, []Cell{
-			Text(q.Path), Count(max(r.AppWait.Count, r.AppRuntime.Count)),
+			textCell(q.Path), countCell(max(r.AppWait.Count, r.AppRuntime.Count)),
 			mean(r.AppWait), mean(r.SimulatedWait), mean(r.AppRuntime), mean(r.SimulatedRuntime), difference,
 		})
 	}
@@ -147,7 +147,7 @@ func opSection(s *result.Summary) Section {
 	for _, op := range s.Ops {
 		if d := op.Duration; d.Count > 0 {
 			table.Rows = append(table.Rows, []Cell{
-				Text(op.Name), Count(d.Count), Span(d.Mean, us), Span(d.P50, us), Span(d.P95, us), Span(d.P99, us), Span(d.Max, us),
+				textCell(op.Name), countCell(d.Count), spanCell(d.Mean, us), spanCell(d.P50, us), spanCell(d.P95, us), spanCell(d.P99, us), spanCell(d.Max, us),
 			})
 		}
 	}

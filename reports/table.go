@@ -42,28 +42,30 @@ func (c Cell) value() float64 {
 	return value
 }
 
-// Text returns a cell of text.
-func Text(text string) Cell { return Cell{shown: text, exact: text} }
+// textCell returns a cell of text.
+func textCell(text string) Cell { return Cell{shown: text, exact: text} }
 
-// Figure returns a number that people see as shown.
-func Figure(value float64, shown string) Cell {
+// figureCell returns a number that people see as shown.
+func figureCell(value float64, shown string) Cell {
 	return Cell{shown: shown, exact: strconv.FormatFloat(value, 'f', -1, 64), number: true}
 }
 
-// Blank returns the cell of a figure that there is none of.
-func Blank() Cell { return Cell{shown: "-", number: true} }
+// blankCell returns the cell of a figure that there is none of.
+func blankCell() Cell { return Cell{shown: "-", number: true} }
 
-// Count returns a whole number.
-func Count[N int | int32 | int64](n N) Cell {
+// countCell returns a whole number.
+func countCell[N int | int32 | int64](n N) Cell {
 	text := strconv.FormatInt(int64(n), 10)
 	return Cell{shown: text, exact: text, number: true}
 }
 
-// Fraction returns a fraction that people see as a percentage.
-func Fraction(value float64) Cell { return Figure(value, percent(value)) }
+// fractionCell returns a fraction that people see as a percentage.
+func fractionCell(value float64) Cell { return figureCell(value, percent(value)) }
 
-// Span returns a duration that programs see as a number of units.
-func Span(value float64, unit time.Duration) Cell { return Figure(value, spellSpan(value, unit)) }
+// spanCell returns a duration that programs see as a number of units.
+func spanCell(value float64, unit time.Duration) Cell {
+	return figureCell(value, spellSpan(value, unit))
+}
 
 func spellSpan(value float64, unit time.Duration) string {
 	return units.Duration(time.Duration(math.Round(value * float64(unit))))

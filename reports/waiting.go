@@ -21,7 +21,7 @@ func waitingSection(s *result.Summary) Section {
 	for _, q := range queues {
 		if times := q.WaitTimes(); times.Total() > 0 {
 			table.Rows = append(table.Rows, []Cell{
-				Text(q.Path), Span(float64(times.Total())/float64(q.Apps), time.Millisecond), Text(mainReasons(times)),
+				textCell(q.Path), spanCell(float64(times.Total())/float64(q.Apps), time.Millisecond), textCell(mainReasons(times)),
 			})
 		}
 	}
@@ -42,9 +42,9 @@ func mainReasons(times scheduler.WaitTimes) string {
 
 // waitColumns gives apps.csv the whole time with an unmet ask, and that for each reason.
 func waitColumns() []column[result.App] {
-	columns := []column[result.App]{{"waited_ms", func(a *result.App) Cell { return Count(a.WaitMs.Total()) }}}
+	columns := []column[result.App]{{"waited_ms", func(a *result.App) Cell { return countCell(a.WaitMs.Total()) }}}
 	for _, reason := range scheduler.WaitReasons() {
-		columns = append(columns, column[result.App]{result.WaitMetric(reason), func(a *result.App) Cell { return Count(a.WaitMs[reason]) }})
+		columns = append(columns, column[result.App]{result.WaitMetric(reason), func(a *result.App) Cell { return countCell(a.WaitMs[reason]) }})
 	}
 	return columns
 }

@@ -47,7 +47,7 @@ func (r *Recorder) Wrap(factory scheduler.Factory) scheduler.Factory {
 		}
 		traits := inner.Traits()
 		writeCall(r.out, "set yarn.resourcemanager.scheduler.class "+traits.Class, nil)
-		file, err := r.export(config, Spell)
+		file, err := r.export(config, spellName)
 		if err != nil {
 			return nil, err
 		}
@@ -66,13 +66,13 @@ func (r *Recorder) writeProperties(properties scheduler.Properties, own schedule
 	oneLine := strings.NewReplacer("\n", " ", "\r", " ")
 	for _, key := range properties.Keys() {
 		passed := slices.ContainsFunc(schedulingKeys, func(prefix string) bool { return strings.HasPrefix(key, prefix) })
-		if _, set := inFile.Get(Spell(key)); set || !monitors && strings.HasPrefix(key, monitorKeys) {
+		if _, set := inFile.Get(spellName(key)); set || !monitors && strings.HasPrefix(key, monitorKeys) {
 			continue
 		}
 		// The file is in the transcript, and its path would tie the transcript to one machine.
 		if passed && !strings.HasSuffix(key, ".allocation.file") {
 			value, _ := properties.Get(key)
-			writeCall(r.out, "set "+Spell(key)+" "+oneLine.Replace(value), nil)
+			writeCall(r.out, "set "+spellName(key)+" "+oneLine.Replace(value), nil)
 		}
 	}
 }
@@ -148,14 +148,14 @@ func (r *recorded) Heartbeat(node scheduler.NodeID, launched, done []scheduler.C
 
 func (r *recorded) Submit(app scheduler.Submission) (string, error) {
 	queue, err := r.Scheduler.Submit(app)
-	line := fmt.Sprintf("submit %d user=%s queue=%s", app.App, Spell(app.User), Spell(app.Queue))
+	line := fmt.Sprintf("submit %d user=%s queue=%s", app.App, spellName(app.User), spellName(app.Queue))
 	if app.Unmanaged {
 		line += " unmanaged"
 	} else {
 		line += " am=" + r.types.Format(app.Master)
 	}
 	if app.Name != "" {
-		line += " name=" + Spell(app.Name)
+		line += " name=" + spellName(app.Name)
 	}
 	if app.HasPriority {
 		line += fmt.Sprint(" priority=", app.Priority)
@@ -163,7 +163,7 @@ func (r *recorded) Submit(app scheduler.Submission) (string, error) {
 	if app.Label != "" || app.Unlabelled {
 		line += " label=" + spellPlace(app.Label)
 	}
-	r.write(line, verdict(err, "accepted "+Spell(queue), "rejected"))
+	r.write(line, verdict(err, "accepted "+spellName(queue), "rejected"))
 	return queue, err
 }
 
@@ -193,12 +193,12 @@ func (r *recorded) Finish(app scheduler.AppID) {
 
 func (r *recorded) Move(app scheduler.AppID, queue string) (string, error) {
 	path, err := r.Scheduler.Move(app, queue)
-	r.write(fmt.Sprintf("move %d %s", app, Spell(queue)), verdict(err, "moved "+Spell(path), "refused"))
+	r.write(fmt.Sprintf("move %d %s", app, spellName(queue)), verdict(err, "moved "+spellName(path), "refused"))
 	return path, err
 }
 
 func (r *recorded) Reload(config scheduler.Config) error {
-	file, err := r.recorder.export(config, Spell)
+	file, err := r.recorder.export(config, spellName)
 	if err != nil {
 		return err
 	}
@@ -221,7 +221,7 @@ type labelling struct {
 
 func (l labelling) AddLabel(name string, shared bool) error {
 	err := l.Labeller.AddLabel(name, shared)
-	line := "label-add " + Spell(name)
+	line := "label-add " + spellName(name)
 	if shared {
 		line += " shared"
 	}

@@ -160,9 +160,9 @@ func join[T any](items []T, spell func(T) string) string {
 	return strings.Join(words, ",")
 }
 
-// Spell replaces the characters of a name that a script cannot hold. Each becomes a near neighbour, so that names
+// spellName replaces the characters of a name that a script cannot hold. Each becomes a near neighbour, so that names
 // keep their order, on which ties depend.
-func Spell(name string) string {
+func spellName(name string) string {
 	return strings.Map(func(r rune) rune {
 		if r <= ' ' {
 			return '!'
@@ -173,4 +173,4 @@ func Spell(name string) string {
 
 var placeSpelling = strings.NewReplacer(":", ";", ",", "+")
 
-func spellPlace(name string) string { return placeSpelling.Replace(Spell(name)) }
+func spellPlace(name string) string { return placeSpelling.Replace(spellName(name)) }

@@ -17,8 +17,8 @@ import (
 	"yarnsim/sim/result"
 )
 
-// Version is the format version of scenario files.
-const Version = 1
+// fileVersion is the format version of scenario files.
+const fileVersion = 1
 
 // FileName is the scenario file that init writes, and that stands for its folder.
 const FileName = "scenario.yaml"
@@ -154,8 +154,8 @@ func (r *yamlReader) readSpec(mapping *yaml.Node) (spec Spec) {
 	r.each(mapping, "a scenario", func(key, content *yaml.Node) {
 		switch option, known := optionNamed(keyName(key)); {
 		case keyName(key) == "version":
-			if version := r.scalar(content, "version").text; version != strconv.Itoa(Version) {
-				r.fail(content, "this is a scenario of version %s, and this yarnsim reads version %d", version, Version)
+			if version := r.scalar(content, "version").text; version != strconv.Itoa(fileVersion) {
+				r.fail(content, "this is a scenario of version %s, and this yarnsim reads version %d", version, fileVersion)
 			}
 		case keyName(key) == "events":
 			spec.events = r.readEvents(content)

@@ -38,7 +38,7 @@ func (r *Runner) Plan(ctx context.Context, base scenario.Spec, design *Design, o
 		}
 		ready, err := r.build(spec)
 		if err == nil {
-			lines[run] = line{Version: SweepVersion, Run: run + 1, Inputs: ready.Fingerprint(), Design: design, Scenario: &spec}
+			lines[run] = line{Version: sweepVersion, Run: run + 1, Inputs: ready.Fingerprint(), Design: design, Scenario: &spec}
 		}
 		return err
 	})
@@ -50,8 +50,8 @@ func (r *Runner) Plan(ctx context.Context, base scenario.Spec, design *Design, o
 }
 
 func readLine(record *jsonrecords.Record) (*line, error) {
-	if version := record.Get("format_version"); version.Int() != SweepVersion || !record.Get("design").Exists() {
-		return nil, record.Place.Errorf("this is no line of a sweep of version %d", SweepVersion)
+	if version := record.Get("format_version"); version.Int() != sweepVersion || !record.Get("design").Exists() {
+		return nil, record.Place.Errorf("this is no line of a sweep of version %d", sweepVersion)
 	}
 	var read line
 	if err := json.Unmarshal([]byte(record.Raw), &read); err != nil {

@@ -11,8 +11,8 @@ import (
 	"yarnsim/sim/scenario"
 )
 
-// SweepVersion is the format version of plans, of run results and of sweep.json.
-const SweepVersion = 1
+// sweepVersion is the format version of plans, of run results and of sweep.json.
+const sweepVersion = 1
 
 var defaultColumns = []string{
 	"finished", "stuck", "rejected", "app_wait.p95", "container_wait.p95", "app_runtime.mean", "makespan", "utilization", "node_update.mean",
@@ -176,7 +176,7 @@ func (d *Design) tabulate(summaries []*result.Summary) (*Sweep, error) {
 	if err != nil {
 		return nil, err
 	}
-	sweep := &Sweep{Version: SweepVersion, Design: *d}
+	sweep := &Sweep{Version: sweepVersion, Design: *d}
 	for _, metric := range d.Metrics {
 		value, err := meanOver(summaries, metric)
 		if err != nil {
