@@ -2,15 +2,11 @@
 package main
 
 import (
-	"context"
 	"embed"
 	"io/fs"
 	"os"
-	"os/signal"
 	"runtime"
 	"runtime/debug"
-	"syscall"
-	"time"
 
 	"yarnsim/internal/cli"
 )
@@ -25,12 +21,7 @@ func main() {
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(300)
 	}
-	ctx, restoreSignals := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	// A run notices the signal at once and cleans up. Work that does not, such as waiting for input, has written nothing.
-	context.AfterFunc(ctx, func() {
-		restoreSignals()
-		time.AfterFunc(3*time.Second, func() { os.Exit(130) })
-	})
+	ctx := cli.UntilInterrupted()
 	examples, _ := fs.Sub(embedded, "examples") // Only a malformed name can fail.
 	code := cli.Main(ctx, os.Args, cli.Environment{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Examples: examples})
 	runtime.KeepAlive(heapFloor)

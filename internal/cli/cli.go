@@ -10,6 +10,7 @@ import (
 	"runtime/debug"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/urfave/cli/v2"
 
@@ -24,6 +25,7 @@ const (
 	exitBadInput    = 2
 	exitBug         = 3
 	exitInterrupted = 130
+	exitClosedPipe  = 141
 )
 
 // errFailed ends a command whose report has already said which gate, goal or check failed.
@@ -48,13 +50,15 @@ func Main(ctx context.Context, args []string, env Environment) (code int) {
 	}()
 	app := env.newApp()
 	switch err := app.RunContext(ctx, flagsFirst(app, args)); {
+	case ctx.Err() != nil || errors.Is(err, context.Canceled):
+		env.say("interrupted")
+		return exitInterrupted
 	case err == nil:
 		return exitDone
 	case errors.Is(err, errFailed):
 		return exitFailed
-	case errors.Is(err, context.Canceled):
-		env.say("interrupted")
-		return exitInterrupted
+	case errors.Is(err, syscall.EPIPE):
+		return exitClosedPipe // The reader, such as head, has had enough.
 	case errors.Is(err, sim.ErrBug):
 		env.say("%v", err)
 		return exitBug

@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"io"
 	"path/filepath"
@@ -67,17 +69,33 @@ func (env Environment) simulate(c *cli.Context, ready *scenario.Scenario, files 
 	defer bar.close()
 	ready.Config.Progress = func(ended int) { bar.set(ended, ready.Jobs) }
 	paths := callFiles(c.String("calls"), ready.SubClusters())
+	ctx, stop := context.WithCancelCause(c.Context)
+	defer stop(nil)
 	// Each file is open only inside its Add, and the run needs them all.
 	var record func(open []io.Writer) error
 	record = func(open []io.Writer) (err error) {
 		if len(open) < len(paths) {
-			return files.Add(paths[len(open)], func(w io.Writer) error { return record(append(open, w)) })
+			return files.Add(paths[len(open)], func(w io.Writer) error { return record(append(open, stoppingWriter{w, stop})) })
 		}
-		out, err = ready.Record(c.Context, open)
-		return err
+		out, err = ready.Record(ctx, open)
+		return cmp.Or(context.Cause(ctx), err)
 	}
 	err = record(nil)
 	return out, err
+}
+
+// stoppingWriter ends a run whose calls can no longer be written.
+type stoppingWriter struct {
+	io.Writer
+	stop context.CancelCauseFunc
+}
+
+func (w stoppingWriter) Write(p []byte) (int, error) {
+	n, err := w.Writer.Write(p)
+	if err != nil {
+		w.stop(err)
+	}
+	return n, err
 }
 
 // callFiles turns calls.txt into calls.east.txt and calls.west.txt, if there are sub-clusters.

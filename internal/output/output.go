@@ -3,6 +3,7 @@ package output
 
 import (
 	"bufio"
+	"context"
 	"errors"
 	"io"
 	"os"
@@ -20,12 +21,15 @@ type Batch struct {
 }
 
 type staged struct {
-	temporary, path string
+	// name is for messages, and path is where it leads if it is a link.
+	name, path, temporary string
+	// earlier is a hidden name for the file that is being replaced.
+	earlier string
 }
 
 // Add writes a file beside its final place, under a hidden name. A device or pipe is written to at once.
 func (b *Batch) Add(path string, write func(io.Writer) error) error {
-	file, err := b.create(path)
+	file, err := b.open(path)
 	if err != nil {
 		return input.FileError(path, err)
 	}
@@ -33,16 +37,43 @@ func (b *Batch) Add(path string, write func(io.Writer) error) error {
 	if err = write(buffered); err == nil {
 		err = buffered.Flush()
 	}
+	if file == os.Stdout || file == os.Stderr {
+		return err
+	}
 	if closeErr := file.Close(); err == nil && closeErr != nil {
 		return input.FileError(path, closeErr)
 	}
 	return err
 }
 
-func (b *Batch) create(path string) (*os.File, error) {
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return os.OpenFile(path, os.O_WRONLY, 0)
+func (b *Batch) open(name string) (*os.File, error) {
+	info, err := os.Stat(name)
+	if err != nil {
+		return b.stage(name, name, 0o644)
 	}
+	// /dev/stdout leads to a plain file when the shell has redirected it.
+	for _, stream := range []*os.File{os.Stdout, os.Stderr} {
+		if own, err := stream.Stat(); err == nil && os.SameFile(info, own) {
+			return stream, nil
+		}
+	}
+	if !info.Mode().IsRegular() {
+		return os.OpenFile(name, os.O_WRONLY, 0)
+	}
+	path, err := filepath.EvalSymlinks(name)
+	if err != nil {
+		return nil, err
+	}
+	return b.stage(name, path, info.Mode().Perm())
+}
+
+func (b *Batch) stage(name, path string, mode os.FileMode) (*os.File, error) {
+	pending.Lock()
+	defer pending.Unlock()
+	if pending.abandoned {
+		return nil, context.Canceled
+	}
+	pending.batches[b] = true
 	if err := b.makeFolder(filepath.Dir(path)); err != nil {
 		return nil, err
 	}
@@ -50,8 +81,8 @@ func (b *Batch) create(path string) (*os.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	b.staged = append(b.staged, staged{file.Name(), path})
-	_ = file.Chmod(0o644) // Some file systems have no modes.
+	b.staged = append(b.staged, staged{name: name, path: path, temporary: file.Name()})
+	_ = file.Chmod(mode) // Some file systems have no modes.
 	return file, nil
 }
 
@@ -66,26 +97,72 @@ func (b *Batch) makeFolder(folder string) error {
 	return os.MkdirAll(folder, 0o755) // Unlike Mkdir, it does not mind that another goroutine came first.
 }
 
-// Commit gives the files their names.
+// Commit gives the files their names. If one cannot have its name, the earlier files all come back.
 func (b *Batch) Commit() error {
+	pending.Lock()
+	defer pending.Unlock()
+	if pending.abandoned {
+		return context.Canceled
+	}
+	for i := range b.staged {
+		if err := b.staged[i].takeName(); err != nil {
+			for _, file := range slices.Backward(b.staged[:i]) {
+				file.giveNameBack()
+			}
+			return input.FileError(b.staged[i].name, err)
+		}
+	}
 	for _, file := range b.staged {
-		if err := os.Rename(file.temporary, file.path); err != nil {
-			return input.FileError(file.path, err)
+		if file.earlier != "" {
+			_ = os.Remove(file.earlier) // The new files are whole all the same.
 		}
 	}
 	*b = Batch{}
+	delete(pending.batches, b)
 	return nil
+}
+
+func (s *staged) takeName() error {
+	if info, err := os.Lstat(s.path); err == nil && !info.IsDir() {
+		s.earlier = s.temporary + ".earlier"
+		// A link leaves no moment without the file, but not every file system has links.
+		if os.Link(s.path, s.earlier) != nil {
+			if err := os.Rename(s.path, s.earlier); err != nil {
+				return errors.Unwrap(err)
+			}
+		}
+	}
+	err := os.Rename(s.temporary, s.path)
+	if err != nil && s.earlier != "" {
+		s.giveNameBack()
+	}
+	return errors.Unwrap(err) // The wrapper holds the hidden name.
+}
+
+func (s *staged) giveNameBack() {
+	if s.earlier == "" {
+		_ = os.Remove(s.path)
+	} else if os.Rename(s.earlier, s.path) == nil {
+		_ = os.Remove(s.earlier) // A rename between two links to one file leaves both.
+	}
 }
 
 // Discard removes whatever was not committed. It suits a defer.
 func (b *Batch) Discard() {
+	pending.Lock()
+	defer pending.Unlock()
+	b.removeStaged()
+	*b = Batch{}
+	delete(pending.batches, b)
+}
+
+func (b *Batch) removeStaged() {
 	for _, file := range b.staged {
 		_ = os.Remove(file.temporary) // Nothing more can be done about a file that stays.
 	}
 	for _, folder := range slices.Backward(b.folders) {
 		_ = os.Remove(folder)
 	}
-	*b = Batch{}
 }
 
 // WriteFile writes a single file whole, or not at all.

@@ -2,6 +2,7 @@ package script
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -61,11 +62,12 @@ func (p Player) Play(name string, in io.Reader, out io.Writer) error {
 			return errors.Join(run.place.Errorf("%w", err), transcript.Flush())
 		}
 		if p.Stopwatch == nil {
-			writeCall(transcript, line, answers)
+			if err := writeCall(transcript, line, answers); err != nil {
+				return err
+			}
 		}
 		if p.Prompt {
-			writeCall(transcript, ">", nil)
-			if err := transcript.Flush(); err != nil {
+			if err := cmp.Or(writeCall(transcript, ">", nil), transcript.Flush()); err != nil {
 				return err
 			}
 		}
@@ -79,12 +81,13 @@ func (p Player) Play(name string, in io.Reader, out io.Writer) error {
 	return transcript.Flush()
 }
 
-// writeCall leaves errors to the writer's Flush.
-func writeCall(out *bufio.Writer, line string, answers []string) {
-	_, _ = out.WriteString(line + "\n")
+// writeCall returns the writer's first error, which a bufio.Writer repeats.
+func writeCall(out *bufio.Writer, line string, answers []string) error {
+	_, err := out.WriteString(line + "\n")
 	for _, answer := range answers {
-		_, _ = out.WriteString("  " + answer + "\n")
+		_, err = out.WriteString("  " + answer + "\n")
 	}
+	return err
 }
 
 // playback is one run of a script.

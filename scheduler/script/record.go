@@ -35,6 +35,9 @@ func NewRecorder(out io.Writer, export Exporter) *Recorder {
 // Flush writes what is buffered, and returns the first error of any write.
 func (r *Recorder) Flush() error { return r.out.Flush() }
 
+// write leaves errors to Flush.
+func (r *Recorder) write(line string, answers []string) { _ = writeCall(r.out, line, answers) }
+
 // Wrap returns a factory whose scheduler is recorded. That scheduler offers no shortcuts, since a transcript
 // must hold every call.
 func (r *Recorder) Wrap(factory scheduler.Factory) scheduler.Factory {
@@ -44,14 +47,14 @@ func (r *Recorder) Wrap(factory scheduler.Factory) scheduler.Factory {
 			return nil, err
 		}
 		traits := inner.Traits()
-		writeCall(r.out, "set yarn.resourcemanager.scheduler.class "+traits.Class, nil)
+		r.write("set yarn.resourcemanager.scheduler.class "+traits.Class, nil)
 		file, err := r.export(config, Spell)
 		if err != nil {
 			return nil, err
 		}
 		r.writeProperties(config.Properties, file)
 		r.writeFile(file)
-		writeCall(r.out, "start", []string{"ok"})
+		r.write("start", []string{"ok"})
 		wrapped := &recorded{Scheduler: inner, recorder: r, clock: now, labels: map[string]bool{}, wording: wording{types: traits.Types}}
 		return wrapped.withAbilities(), nil
 	}
@@ -69,15 +72,15 @@ func (r *Recorder) writeProperties(properties scheduler.Properties, own schedule
 		// The file is in the transcript, and its path would tie the transcript to one machine.
 		if passed && !strings.HasSuffix(key, ".allocation.file") {
 			value, _ := properties.Get(key)
-			writeCall(r.out, "set "+Spell(key)+" "+oneLine.Replace(value), nil)
+			r.write("set "+Spell(key)+" "+oneLine.Replace(value), nil)
 		}
 	}
 }
 
 func (r *Recorder) writeFile(file scheduler.File) {
-	writeCall(r.out, "file "+file.Name, nil)
+	r.write("file "+file.Name, nil)
 	for line := range strings.Lines(string(file.Text)) {
-		writeCall(r.out, "| "+strings.TrimSuffix(line, "\n"), nil)
+		r.write("| "+strings.TrimSuffix(line, "\n"), nil)
 	}
 }
 
@@ -96,10 +99,10 @@ type recorded struct {
 func (r *recorded) write(line string, answers ...string) {
 	if nowMs := r.clock.Now().Milliseconds(); nowMs != r.nowMs {
 		r.nowMs = nowMs
-		writeCall(r.recorder.out, fmt.Sprint("at ", nowMs), nil)
+		r.recorder.write(fmt.Sprint("at ", nowMs), nil)
 	}
 	r.decided = r.Scheduler.Decisions()
-	writeCall(r.recorder.out, line, append(answers, r.decisions(r.decided)...))
+	r.recorder.write(line, append(answers, r.decisions(r.decided)...))
 }
 
 func (r *recorded) Decisions() *scheduler.Decisions {
