@@ -2,6 +2,7 @@ package scheduler
 
 import (
 	"maps"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -143,9 +144,14 @@ type siteReader struct {
 	into     Properties
 	include  func(from, href string) (File, error)
 	includes int
+	// includedBytes counts a file each time that it is included, and open names those being read.
+	includedBytes int
+	open          []string
 }
 
 func (r *siteReader) file(file File) error {
+	r.open = append(r.open, filepath.Clean(file.Name))
+	defer func() { r.open = r.open[:len(r.open)-1] }()
 	document, err := xmltree.Parse(file.Name, file.Text)
 	if err != nil {
 		return err
@@ -172,12 +178,19 @@ func (r *siteReader) element(e *xmltree.Element) error {
 func (r *siteReader) included(e *xmltree.Element) error {
 	href := e.Attr("href")
 	if r.includes++; r.includes > maxIncludes {
-		return e.Place.Errorf("more than %d includes; does %q include itself?", maxIncludes, href)
+		return e.Place.Errorf("there are more includes than the limit of %d", maxIncludes)
 	}
 	failure := e.Place.Errorf("cannot include %q here", href)
 	if r.include != nil {
 		file, err := r.include(e.Place.File, href)
-		if err == nil {
+		r.includedBytes += len(file.Text)
+		switch {
+		case err != nil:
+		case slices.Contains(r.open, filepath.Clean(file.Name)):
+			return e.Place.Errorf("%q includes itself", href)
+		case r.includedBytes > input.MaxSettingsBytes:
+			return e.Place.Errorf("the included files come to more than the limit of %d MB", input.MaxSettingsBytes>>20)
+		default:
 			return r.file(file)
 		}
 		failure = e.Place.Errorf("cannot include %q: %w", href, err)

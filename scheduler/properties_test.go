@@ -50,7 +50,34 @@ func TestPropertiesAsHadoopReadsThem(t *testing.T) {
 func TestIncludeOfItselfIsRefused(t *testing.T) {
 	file := siteFile(`<xi:include href="site.xml"/>`)
 	_, err := Properties{}.WithFile(file, func(string, string) (File, error) { return file, nil })
-	if err == nil || !strings.Contains(err.Error(), "include itself") {
+	if err == nil || !strings.Contains(err.Error(), "includes itself") {
 		t.Errorf("got %v", err)
 	}
+}
+
+func TestIncludesAreBoundedInAll(t *testing.T) {
+	large := File{Name: "large.xml", Text: []byte("<a/>" + strings.Repeat(" ", 1<<20))}
+	_, err := Properties{}.WithFile(siteFile(strings.Repeat(`<xi:include href="large.xml"/>`, 70)), func(string, string) (File, error) { return large, nil })
+	if err == nil || !strings.Contains(err.Error(), "site.xml:1: the included files come to more than") {
+		t.Errorf("got %v", err)
+	}
+}
+
+// Every include is of the second text, under the name that it asks for.
+func FuzzIncludesAndVariables(f *testing.F) {
+	f.Add(string(siteFile(`<property name="a" value="${b}${b}" final="true"/><xi:include href="x"><xi:fallback/></xi:include>`).Text),
+		`<property><name>b</name><value>${env.C:-${a}}</value></property>`)
+	f.Fuzz(func(t *testing.T, text, included string) {
+		properties, err := Properties{}.WithFile(File{Name: "site.xml", Text: []byte(text)}, func(_, href string) (File, error) {
+			return File{Name: "site.xml/" + href, Text: []byte(included)}, nil
+		})
+		if err != nil && !strings.HasPrefix(err.Error(), "site.xml") {
+			t.Errorf("the error names no file: %v", err)
+		}
+		for _, key := range properties.Keys() {
+			if value, _ := properties.Get(key); len(value) > maxValueBytes+len(text)+len(included) {
+				t.Errorf("%s has grown to %d bytes", key, len(value))
+			}
+		}
+	})
 }

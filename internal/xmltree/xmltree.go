@@ -17,6 +17,9 @@ import (
 // maxDepth lies far above any real queue tree, and keeps every recursive walk shallow.
 const maxDepth = 200
 
+// maxElements bounds the memory of a tree, in which an element of four bytes takes some two hundred.
+const maxElements = 3_000_000
+
 // Element is one XML element.
 type Element struct {
 	Name string
@@ -85,6 +88,7 @@ type builder struct {
 	document Document
 	open     []*openElement
 	tokens   int
+	elements int
 }
 
 type openElement struct {
@@ -138,7 +142,9 @@ func (b *builder) start(token xml.StartElement, parent *openElement, place input
 		seen[attr.Name] = true
 	}
 	element := &Element{Name: token.Name.Local, Space: token.Name.Space, Attrs: slices.Clone(token.Attr), Place: place}
-	switch {
+	switch b.elements++; {
+	case b.elements > maxElements:
+		return errors.New("there are more elements than the limit of 3 million")
 	case len(b.open) == maxDepth:
 		return errors.New("elements nest deeper than the limit of 200")
 	case parent != nil:

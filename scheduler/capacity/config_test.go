@@ -102,10 +102,10 @@ func TestOriginOfSettings(t *testing.T) {
 
 func TestTreeIsBounded(t *testing.T) {
 	chain, path := "", "root"
-	for range maxQueueDepth + 1 {
+	for range 201 {
 		chain, path = chain+path+".queues=q;"+path+".q.capacity=100;", path+".q"
 	}
-	for _, settings := range []string{chain, "root.queues=" + strings.Repeat("q,", maxQueues+1)} {
+	for _, settings := range []string{chain, "root.queues=" + strings.Repeat("q,", 100_001), "root.queues=" + strings.Repeat("q", 2000)} {
 		if _, _, err := startOn(settings, false); err == nil || !strings.Contains(err.Error(), "beyond the limit") {
 			t.Errorf("got %v, want a refusal", err)
 		}

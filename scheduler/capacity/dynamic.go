@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"yarnsim/scheduler/internal/java"
+	"yarnsim/scheduler/internal/site"
 )
 
 const dynamicSettings = "auto-queue-creation-v2."
@@ -13,13 +14,13 @@ const dynamicSettings = "auto-queue-creation-v2."
 // createQueue makes a leaf for an app, and any parents that it lacks. The path may start with a queue's last name.
 func (s *capacityScheduler) createQueue(path string) (*queue, error) {
 	dot := strings.LastIndex(path, ".")
-	switch {
-	case dot <= 0:
+	if dot <= 0 {
 		return nil, fmt.Errorf("queue %s cannot be created, since it names no parent", path)
-	case strings.Count(path, ".") > maxQueueDepth || len(s.directory.byPath) >= maxQueues:
-		return nil, fmt.Errorf("its queue goes beyond the limit of %d queues, or of %d levels", maxQueues, maxQueueDepth)
 	}
 	parentName, name := java.Trim(path[:dot]), java.Trim(path[dot+1:])
+	if err := checkRoomInTree(parentName, []string{name}, len(s.directory.byPath)+1); err != nil {
+		return nil, fmt.Errorf("its queue %w", err)
+	}
 	leaf, err := s.createBelow(parentName, name)
 	if err != nil {
 		s.source.forgetFault()
@@ -77,6 +78,10 @@ func (s *capacityScheduler) createDynamic(parent *queue, name string, leaf bool)
 	}
 	if err := s.checkRoomForChild(parent, dynamicSettings); err != nil {
 		return nil, err
+	}
+	// An app that names the parent by its last name alone has given a shorter path than this.
+	if err := site.CheckQueuePath(q.path); err != nil {
+		return nil, fmt.Errorf("it %w", err)
 	}
 	under := s.knownLabels(parent)
 	if kinds := kindsAmong(parent.children, under); s.source.legacy && (!kinds.weight || kinds.mixed()) {

@@ -14,6 +14,9 @@ import (
 
 const knownForms = "capacity-scheduler.xml, KEY=VALUE lines, or the JSON reply of /ws/v1/cluster/scheduler-conf"
 
+// maxJSONDepth keeps reading quick, since each level scans all that lies below it.
+const maxJSONDepth = 50
+
 // withOwnFile reads the scheduler's file in whichever form its first character shows.
 func withOwnFile(properties scheduler.Properties, file scheduler.File) (scheduler.Properties, error) {
 	read := keyValueEntries
@@ -77,17 +80,24 @@ func jsonEntries(name, text string) ([]scheduler.Entry, error) {
 		entries = append(entries, scheduler.Entry{Key: key, Value: value.String(), Place: input.Place{File: name, Line: line}})
 	}
 	var visit func(key, value gjson.Result) bool
+	var err error
+	depth := 0
 	visit = func(key, value gjson.Result) bool {
 		switch {
+		case depth > maxJSONDepth:
+			place := input.Place{File: name, Line: 1 + strings.Count(text[:value.Index], "\n")}
+			err = place.Errorf("values nest deeper than the limit of %d; give %s", maxJSONDepth, knownForms)
 		case value.IsObject() && value.Get("name").Type == gjson.String && value.Get("value").Exists():
 			add(value.Get("name").Str, value.Get("value"))
 		case value.Type == gjson.JSON:
+			depth++
 			value.ForEach(visit)
+			depth--
 		case strings.HasPrefix(key.Str, keyPrefix):
 			add(key.Str, value)
 		}
-		return true
+		return err == nil
 	}
 	visit(gjson.Result{}, gjson.Parse(text))
-	return entries, nil
+	return entries, err
 }

@@ -1,18 +1,14 @@
 package capacity
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"yarnsim/scheduler"
 	"yarnsim/scheduler/internal/java"
-)
-
-// These bounds lie far above any real cluster's tree.
-const (
-	maxQueues     = 100_000
-	maxQueueDepth = 200
+	"yarnsim/scheduler/internal/site"
 )
 
 // tree is the configuration in force, and the queues by name.
@@ -123,12 +119,12 @@ func (s *capacityScheduler) build(parent *queue, name string, into directory) *q
 	old := s.directory.byPath[q.path]
 	k.listedQueues += len(names)
 	q.leaf = len(names) == 0 && !managed && !dynamic && (old == nil || old.leaf || !old.dynamic)
-	tooLarge := len(names) > 0 && (k.listedQueues > maxQueues || strings.Count(q.path, ".") >= maxQueueDepth)
+	tooLarge := checkRoomInTree(q.path, names, k.listedQueues)
 	switch q.reservable = k.flag("reservable", false); {
 	case q.leaf && parent == nil:
 		k.Refuse(listKey, "list some, such as default", "is not set in %s, so there is no queue", k.fileName())
-	case tooLarge:
-		k.Refuse(listKey, "list fewer", "goes beyond the limit of %d queues, or of %d levels", maxQueues, maxQueueDepth)
+	case tooLarge != nil:
+		k.Refuse(listKey, "list fewer queues, or shorter names", "lists a queue that %v", tooLarge)
 	case q.reservable && !q.leaf:
 		k.Refuse(k.key("reservable"), "take it out", "is true, but only a leaf can be reservable")
 	case q.reservable:
@@ -136,7 +132,7 @@ func (s *capacityScheduler) build(parent *queue, name string, into directory) *q
 		k.Warn(k.key("reservable"), scheduler.NotSimulated, "allow for that when you read the results",
 			"is true, but the reservation system is not simulated: all its apps run in %s", name+unreservedSuffix)
 	}
-	if k.Err() != nil || tooLarge {
+	if k.Err() != nil || tooLarge != nil {
 		return q
 	}
 	q.allowsZeroSum = !q.leaf && k.flag("allow-zero-capacity-sum", false)
@@ -161,6 +157,19 @@ func (s *capacityScheduler) build(parent *queue, name string, into directory) *q
 	}
 	into.add(q)
 	return q
+}
+
+// checkRoomInTree reports children that go beyond a limit. The error follows the words "a queue".
+func checkRoomInTree(parent string, children []string, queuesInAll int) error {
+	for _, name := range children {
+		if queuesInAll > site.MaxQueues {
+			return fmt.Errorf("goes beyond the limit of %d queues", site.MaxQueues)
+		}
+		if err := site.CheckQueuePath(parent + "." + name); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func childNames(k queueKeys) []string {

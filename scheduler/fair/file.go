@@ -9,10 +9,8 @@ import (
 
 	"yarnsim/internal/xmltree"
 	"yarnsim/scheduler"
+	"yarnsim/scheduler/internal/site"
 )
-
-// maxQueues lies far above any real cluster's tree.
-const maxQueues = 100_000
 
 // fileReader reads an allocation file. It keeps the first fault, so that the steps need not check each value.
 // For a check it passes on the first fault of each element instead, and reads on.
@@ -192,14 +190,18 @@ func (r *fileReader) readQueue(queue *xmltree.Element, prefix string) {
 		r.refuse(queue, `write <queue name="NAME">`, "a queue has no name")
 	case strings.Contains(name, "."):
 		r.refuse(queue, "nest one <queue> inside the other", "queue name %q has a dot", name)
-	case len(r.all.queues) > maxQueues:
-		r.refuse(queue, "declare fewer", "there are more queues than the limit of %d", maxQueues)
+	case len(r.all.queues) > site.MaxQueues:
+		r.refuse(queue, "declare fewer", "there are more queues than the limit of %d", site.MaxQueues)
 	}
-	if r.err != nil || name == "" || len(r.all.queues) > maxQueues {
+	if r.err != nil || name == "" || len(r.all.queues) > site.MaxQueues {
 		return
 	}
 	// Only a check comes here with a dot, to find the faults inside the queue.
 	path := prefix + asQueueName(name)
+	if err := site.CheckQueuePath(path); err != nil {
+		r.refuse(queue, "use fewer or shorter names", "a queue %v", err)
+		return
+	}
 	r.noteQueue(queue, path)
 	config := r.all.edit(path)
 	config.place = queue.Place

@@ -6,11 +6,12 @@ import (
 
 	"yarnsim/scheduler"
 	"yarnsim/scheduler/internal/ledger"
+	"yarnsim/scheduler/internal/site"
 )
 
 func (s *fairScheduler) Submit(submission scheduler.Submission) (string, error) {
-	if strings.Count(submission.Queue, ".") > maxQueueDepth {
-		return "", fmt.Errorf("its queue lies deeper than the limit of %d", maxQueueDepth)
+	if err := site.CheckQueuePath(submission.Queue); err != nil {
+		return "", fmt.Errorf("its queue %w", err)
 	}
 	path, err := s.place(submission.User, submission.Queue)
 	if err != nil {

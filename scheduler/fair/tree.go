@@ -8,10 +8,8 @@ import (
 	"yarnsim/scheduler"
 	"yarnsim/scheduler/internal/java"
 	"yarnsim/scheduler/internal/ledger"
+	"yarnsim/scheduler/internal/site"
 )
-
-// maxQueueDepth bounds the paths that apps can create.
-const maxQueueDepth = 200
 
 type declaredQueue struct {
 	path string
@@ -31,6 +29,9 @@ func (s *fairScheduler) nearestQueue(path string) *queue {
 // ensureQueue returns the queue at path, of whichever kind, and makes it and its ancestors if it is missing.
 // As in Hadoop, ancestors that were made before a failure stay.
 func (s *fairScheduler) ensureQueue(path string, leaf bool) (*queue, error) {
+	if err := site.CheckQueuePath(path); err != nil {
+		return nil, fmt.Errorf("its queue %w", err)
+	}
 	q := s.nearestQueue(path)
 	if q.path == path {
 		return q, nil
@@ -41,8 +42,8 @@ func (s *fairScheduler) ensureQueue(path string, leaf bool) (*queue, error) {
 		return nil, fmt.Errorf("%s cannot be made, since %s is a leaf queue", path, q.path)
 	case slices.ContainsFunc(missing, func(name string) bool { return name == "" || name != trimName(name) }):
 		return nil, fmt.Errorf("queue name %q has a part that is empty, or starts or ends with a space", path)
-	case len(s.queues) > maxQueues:
-		return nil, fmt.Errorf("there are more queues than the limit of %d", maxQueues)
+	case len(s.queues) > site.MaxQueues:
+		return nil, fmt.Errorf("there are more queues than the limit of %d", site.MaxQueues)
 	}
 	s.refreshSteadyShares()
 	for i, name := range missing {

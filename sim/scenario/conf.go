@@ -3,6 +3,7 @@ package scenario
 import (
 	"errors"
 	"io/fs"
+	"math"
 	"os"
 	"path"
 	"path/filepath"
@@ -189,6 +190,9 @@ func (b *builder) number(low int64, keys ...string) int64 {
 			continue
 		}
 		number, err := strconv.ParseInt(text, 10, 32)
+		if number == math.MaxInt32 && err != nil && b.err == nil {
+			b.err = placeOf(b.properties, key).Errorf("%s is %q, more than the limit of %d", key, text, number)
+		}
 		if (err != nil || number < low) && b.err == nil {
 			b.err = placeOf(b.properties, key).Errorf("%s is %q; it must be a whole number from %d up", key, text, low)
 		}

@@ -14,6 +14,7 @@ import (
 const (
 	day           = 24 * time.Hour
 	defaultRepair = 30 * time.Minute
+	maxCrashes    = 100_000_000
 )
 
 var hoursPattern = regexp.MustCompile(`^(\d\d?)(?::([0-5]\d))?\s*-\s*(\d\d?)(?::([0-5]\d))?$`)
@@ -25,6 +26,9 @@ func (b *builder) addFaults(config *sim.Config, origin time.Time) error {
 		if config.Crashes.Repair = b.duration("crash-for"); config.Crashes.MeanUptime == 0 {
 			b.warn(repair.place.Sprintf("crash-for has no effect without crash-every"))
 		}
+	}
+	if err := b.checkCrashes(config); err != nil {
+		return err
 	}
 	for _, fault := range b.spec.values["lose-rack"] {
 		events, err := b.rackLoss(fault)
@@ -48,6 +52,23 @@ func (b *builder) addFaults(config *sim.Config, origin time.Time) error {
 		config.Events = append(config.Events, events...)
 	}
 	return b.err
+}
+
+// checkCrashes refuses a run that would spend hours on crashes, which go on even while no job is there.
+func (b *builder) checkCrashes(config *sim.Config) error {
+	if config.Crashes.MeanUptime == 0 {
+		return nil
+	}
+	span := config.LastSubmission
+	if config.Until > 0 {
+		span = min(span, config.Until)
+	}
+	cycle := max(config.Crashes.MeanUptime.Seconds(), 1) + config.Crashes.Repair.Seconds()
+	if crashes := int64(span.Seconds()/cycle) * int64(len(config.Nodes)); crashes > maxCrashes {
+		every, _ := b.spec.one("crash-every")
+		return every.errorf("about %d crashes would come before the last job, more than the limit of %d", crashes, maxCrashes)
+	}
+	return nil
 }
 
 // splitFault reads "NAME,NAME@WHEN".
