@@ -1,6 +1,7 @@
 package scenario
 
 import (
+	"maps"
 	"strings"
 	"testing"
 )
@@ -25,6 +26,21 @@ func FuzzNodeFile(f *testing.F) {
 			if err == nil && (node.Name == "" || node.Size.Validate() != nil) {
 				t.Errorf("accepted the node %+v", node)
 			}
+		}
+	})
+}
+
+func FuzzCostFile(f *testing.F) {
+	f.Add("version: 1\noperations:\n  assign_container: &a {call: 1ms}\n  Node-Update: {call: 0, visited: 2.5 ns, compared: 1.5µs}\n  update_call: *a\n")
+	f.Fuzz(func(t *testing.T, text string) {
+		costs, err := readCostText(t, text)
+		if err != nil {
+			return
+		}
+		// Writing rounds, so it is the second reading that has to last.
+		rounded, err := readCostText(t, string(FormatCosts(costs)))
+		if again, _ := readCostText(t, string(FormatCosts(rounded))); err != nil || !maps.Equal(again, rounded) {
+			t.Errorf("%v came back as %v, then as %v: %v", costs, rounded, again, err)
 		}
 	})
 }
