@@ -111,6 +111,10 @@ func (r *fileReader) readRule(e *xmltree.Element) rule {
 	if queue == "" || !isLegalQueueName(queue) {
 		queue = defaultQueue
 	}
+	if err := site.CheckQueuePath(underRoot(queue)); err != nil {
+		r.refuse(e, "use fewer or shorter names", "the rule names a queue that %v", err)
+		queue = defaultQueue
+	}
 	create := e.Attr("create") == "" || strings.EqualFold(e.Attr("create"), "true")
 	return rule{kind: kind, create: create, queue: underRoot(queue), place: e.Place}
 }
