@@ -15,7 +15,7 @@ func TestPropertiesAsHadoopReadsThem(t *testing.T) {
 		if href != "more.xml" {
 			return File{}, errors.New("no such file")
 		}
-		return siteFile(`<property name="included" value="yes"/>`), nil
+		return File{Name: href, Text: siteFile(`<property name="included" value="yes"/>`).Text}, nil
 	}
 	properties, err := Properties{}.WithFile(siteFile(`
 		<property><name> kind </name><value>disk</value><final>true</final></property>
