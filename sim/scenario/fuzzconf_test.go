@@ -75,7 +75,7 @@ func (b *fuzzBench) checkAndRun(t *testing.T, spec Spec) {
 		t.Fatal(err)
 	}
 	if ready, err := b.Build(spec); err == nil {
-		runWithoutBug(t, ready)
+		_ = runWithoutBug(t, ready) // The scheduler may refuse the configuration.
 	}
 }
 
