@@ -32,17 +32,10 @@ func (env Environment) calibrate(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	spec, err := readSpec(c)
-	if err != nil {
-		return err
-	}
-	library := scenario.NewLibrary(env.Stdin)
-	defer library.Close()
-	ready, err := library.Build(spec)
-	if err != nil {
-		return err
-	}
-	env.warn(ready.Warnings)
+	return env.withScenario(c, func(ready *scenario.Scenario) error { return env.fitCosts(c, readings, ready) })
+}
+
+func (env Environment) fitCosts(c *cli.Context, readings *whatif.Readings, ready *scenario.Scenario) error {
 	bar := env.newProgress("apps")
 	ready.Config.Progress = func(ended int) { bar.set(ended, ready.Jobs) }
 	calibration, err := whatif.Calibrate(c.Context, readings, ready)

@@ -25,11 +25,14 @@ func (env Environment) runCommand() *cli.Command {
 			&cli.BoolFlag{Name: "no-shortcuts", Usage: "make even the calls that decide nothing; the result is the same"},
 			choiceFlag("timing", "`KIND` of operation durations, Hadoop's as modelled or yarnsim's own", "model", "host"),
 		),
-		Action: env.run,
+		Action: func(c *cli.Context) error {
+			return env.withScenario(c, func(ready *scenario.Scenario) error { return env.run(c, ready) })
+		},
 	}
 }
 
-func (env Environment) run(c *cli.Context) error {
+// withScenario builds the scenario that a command names, and warns of it. Its traces stay open while action runs.
+func (env Environment) withScenario(c *cli.Context, action func(*scenario.Scenario) error) error {
 	spec, err := readSpec(c)
 	if err != nil {
 		return err
@@ -41,6 +44,10 @@ func (env Environment) run(c *cli.Context) error {
 		return err
 	}
 	env.warn(ready.Warnings)
+	return action(ready)
+}
+
+func (env Environment) run(c *cli.Context, ready *scenario.Scenario) error {
 	ready.Config.NoShortcuts = c.Bool("no-shortcuts")
 	if c.String("timing") == "host" {
 		if ready.Config.Backpressure {
