@@ -111,15 +111,6 @@ func (b *Book) recount(node *ledger.Node) {
 	if now.holder != nil && now.holder.countOwn(&now, 1) {
 		b.Touch(now.holder)
 	}
-	if p := now.pool; p != nil && p == before.pool && now.total == before.total {
-		p.free, p.changed = p.free.Add(now.free).Sub(before.free), true
-		for _, class := range p.sizes {
-			class.include(before, -1)
-			class.include(&now, 1)
-		}
-		*before = now
-		return
-	}
 	if before.pool != nil {
 		before.pool.include(before, -1)
 	}
