@@ -21,15 +21,7 @@ func (s *capacityScheduler) allocate(a *app, request scheduler.Request) (schedul
 			return scheduler.Reply{}, fmt.Errorf("a container %w", err)
 		}
 	}
-	for _, id := range request.Release {
-		switch c := s.liveContainer(id); {
-		case c == nil:
-		case c.Granted:
-			s.endContainer(c, scheduler.Killed)
-		default:
-			s.endContainer(c, scheduler.Withdrawn)
-		}
-	}
+	s.keeper.Release(request.Release)
 	demandChanged := s.replaceAsks(a, s.asks)
 	if len(request.Blacklist)+len(request.Unblacklist) > 0 {
 		s.ledger.ChangeBlacklist(&a.Attempt, request.Blacklist, request.Unblacklist)

@@ -78,22 +78,7 @@ func (s *capacityScheduler) ResizeNode(id scheduler.NodeID, size resource) {
 func (s *capacityScheduler) Heartbeat(id scheduler.NodeID, launched, done []scheduler.ContainerID) {
 	s.probe.Begin()
 	node := s.ledger.Node(id)
-	for _, id := range launched {
-		if c := s.liveContainer(id); c != nil && c.Node == node {
-			c.Launch()
-		}
-	}
-	for _, id := range done {
-		c := s.liveContainer(id)
-		if c == nil {
-			c = node.Find(id)
-		} else {
-			s.endContainer(c, scheduler.Completed)
-		}
-		if c != nil && c.Node == node {
-			s.vacate(c)
-		}
-	}
+	s.keeper.Hear(node, launched, done)
 	work := s.offerNode(node)
 	s.ledger.AdoptMasters()
 	for _, a := range s.newMasters {

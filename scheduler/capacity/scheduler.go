@@ -24,6 +24,7 @@ type capacityScheduler struct {
 	clock  clock.Clock
 	probe  scheduler.Probe
 	ledger *ledger.Ledger
+	keeper ledger.Keeper
 
 	labels
 	tree
@@ -62,6 +63,7 @@ func New(config scheduler.Config, now clock.Clock, probe scheduler.Probe) (sched
 		queueIDs: map[string]scheduler.QueueID{}, apps: map[scheduler.AppID]*app{}, people: map[string]*person{},
 		countsKillables: map[string]bool{},
 	}
+	s.keeper = ledger.Keeper{Live: s.liveContainer, End: s.endContainer, Vacate: s.vacate}
 	if err := s.start(config); err != nil {
 		return nil, err
 	}

@@ -29,15 +29,7 @@ func (s *fairScheduler) allocate(a *app, request scheduler.Request) (scheduler.R
 			return scheduler.Reply{}, fmt.Errorf("a container %w", err)
 		}
 	}
-	for _, id := range request.Release {
-		switch c := s.liveContainer(id); {
-		case c == nil:
-		case c.Granted:
-			s.endContainer(c, scheduler.Killed)
-		default:
-			s.endContainer(c, scheduler.Withdrawn)
-		}
-	}
+	s.keeper.Release(request.Release)
 	if len(request.Asks) > 0 {
 		a.Asks.Replace(request.Asks, func(size resource) resource { return s.round(size, largest) })
 		s.changedApp(a)

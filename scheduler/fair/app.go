@@ -164,6 +164,11 @@ func (s *fairScheduler) endContainer(c *ledger.Container, cause scheduler.Cause)
 	s.changedApp(a)
 }
 
+func (s *fairScheduler) vacate(c *ledger.Container) {
+	c.Vacate()
+	s.noteFree(c.Node)
+}
+
 func (s *fairScheduler) liveContainer(id scheduler.ContainerID) *ledger.Container {
 	if a := s.apps[id.App]; a != nil {
 		return a.Live(id)

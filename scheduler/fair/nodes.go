@@ -50,23 +50,7 @@ func (s *fairScheduler) clusterChanged() {
 func (s *fairScheduler) Heartbeat(id scheduler.NodeID, launched, done []scheduler.ContainerID) {
 	s.probe.Begin()
 	node := s.ledger.Node(id)
-	for _, id := range launched {
-		if c := s.liveContainer(id); c != nil && c.Node == node {
-			c.Launch()
-		}
-	}
-	for _, id := range done {
-		c := s.liveContainer(id)
-		if c == nil {
-			c = node.Find(id)
-		} else {
-			s.endContainer(c, scheduler.Completed)
-		}
-		if c != nil && c.Node == node {
-			c.Vacate()
-			s.noteFree(node)
-		}
-	}
+	s.keeper.Hear(node, launched, done)
 	work := s.offerNode(node)
 	s.ledger.AdoptMasters()
 	s.probe.End(scheduler.NodeUpdate, work)

@@ -30,6 +30,7 @@ type fairScheduler struct {
 	clock  clock.Clock
 	probe  scheduler.Probe
 	ledger *ledger.Ledger
+	keeper ledger.Keeper
 	// properties is kept to say where a setting was written.
 	properties scheduler.Properties
 
@@ -89,6 +90,7 @@ func New(config scheduler.Config, now clock.Clock, probe scheduler.Probe) (sched
 		apps:        map[scheduler.AppID]*app{},
 		users:       map[string]*user{},
 	}
+	s.keeper = ledger.Keeper{Live: s.liveContainer, End: s.endContainer, Vacate: s.vacate}
 	s.root = s.newQueue(rootPath, nil, false)
 	s.root.dynamic = false
 	if err := s.Reload(config); err != nil {
