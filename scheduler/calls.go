@@ -5,7 +5,7 @@ import (
 	"strconv"
 )
 
-// NodeID numbers nodes from 0 as they register. A node that returns gets a new number.
+// NodeID is a node's number, chosen by the caller. Numbers run from 0 with few gaps, and a node that returns gets a new one.
 type NodeID int32
 
 // AppID is an app's number, chosen by the caller.
@@ -32,6 +32,7 @@ func (id ContainerID) Compare(other ContainerID) int {
 
 // Node is a node as it registers. Rack starts with "/".
 type Node struct {
+	ID         NodeID
 	Name, Rack string
 	Size       Resource
 	Label      string

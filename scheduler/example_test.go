@@ -19,7 +19,8 @@ func ExampleScheduler() {
 		return
 	}
 	size := scheduler.Resource{MB: 2048, VCores: 1}
-	node := yarn.AddNode(scheduler.Node{Name: "n1", Rack: "/r1", Size: size.Times(4)})
+	const node scheduler.NodeID = 0
+	yarn.AddNode(scheduler.Node{ID: node, Name: "n1", Rack: "/r1", Size: size.Times(4)})
 	beat := func() {
 		now.Advance(time.Second)
 		yarn.Run(scheduler.Update)

@@ -3,6 +3,7 @@ package scheduler
 import (
 	"encoding/binary"
 	"math"
+	"unique"
 )
 
 // The indexes of the two types that every cluster has. Further types follow, as ResourceTypes numbers them.
@@ -18,10 +19,21 @@ const Unlimited = math.MaxInt64
 type Resource struct {
 	MB     int64
 	VCores int64
-	// further packs the other amounts, eight bytes each, without trailing zeros. Most clusters have none, so
-	// a Resource travels in registers, and yet the number of types has no limit.
-	further string
+	// further is none in most clusters. A Resource is thus three words, and yet the number of types has no limit.
+	further packed
 }
+
+// packed holds amounts, eight bytes each, without trailing zeros.
+type packed = unique.Handle[string]
+
+func bytesOf(amounts packed) string {
+	if amounts == (packed{}) {
+		return ""
+	}
+	return amounts.Value()
+}
+
+func countOf(amounts packed) int { return len(bytesOf(amounts)) / 8 }
 
 // Get returns the amount of one type.
 func (r Resource) Get(index int) int64 {
@@ -35,7 +47,7 @@ func (r Resource) Get(index int) int64 {
 }
 
 // Types returns a number of types beyond which every amount is zero.
-func (r Resource) Types() int { return 2 + len(r.further)/8 }
+func (r Resource) Types() int { return 2 + countOf(r.further) }
 
 // With returns r with the amount of one type replaced.
 func (r Resource) With(index int, amount int64) Resource {
@@ -45,7 +57,7 @@ func (r Resource) With(index int, amount int64) Resource {
 	case VCores:
 		r.VCores = amount
 	default:
-		r.further = pack(max(len(r.further)/8, index-1), func(i int) int64 {
+		r.further = pack(max(countOf(r.further), index-1), func(i int) int64 {
 			if i == index-2 {
 				return amount
 			}
@@ -56,13 +68,13 @@ func (r Resource) With(index int, amount int64) Resource {
 }
 
 // IsZero reports whether every amount is zero.
-func (r Resource) IsZero() bool { return r.MB == 0 && r.VCores == 0 && len(r.further) == 0 }
+func (r Resource) IsZero() bool { return r.MB == 0 && r.VCores == 0 && r.further == packed{} }
 
 // Add returns r + other.
 func (r Resource) Add(other Resource) Resource {
 	r.MB += other.MB
 	r.VCores += other.VCores
-	if len(other.further) != 0 {
+	if other.further != (packed{}) {
 		r.further = addFurther(r.further, other.further, 1)
 	}
 	return r
@@ -72,7 +84,7 @@ func (r Resource) Add(other Resource) Resource {
 func (r Resource) Sub(other Resource) Resource {
 	r.MB -= other.MB
 	r.VCores -= other.VCores
-	if len(other.further) != 0 {
+	if other.further != (packed{}) {
 		r.further = addFurther(r.further, other.further, -1)
 	}
 	return r
@@ -82,8 +94,8 @@ func (r Resource) Sub(other Resource) Resource {
 func (r Resource) Times(count int64) Resource {
 	r.MB *= count
 	r.VCores *= count
-	if len(r.further) != 0 {
-		r.further = addFurther("", r.further, count)
+	if r.further != (packed{}) {
+		r.further = addFurther(packed{}, r.further, count)
 	}
 	return r
 }
@@ -91,7 +103,7 @@ func (r Resource) Times(count int64) Resource {
 // Min returns the lesser amount of each type.
 func (r Resource) Min(other Resource) Resource {
 	r.MB, r.VCores = min(r.MB, other.MB), min(r.VCores, other.VCores)
-	if len(r.further)+len(other.further) != 0 {
+	if r.further != other.further {
 		r.further = pickFurther(r.further, other.further, false)
 	}
 	return r
@@ -100,7 +112,7 @@ func (r Resource) Min(other Resource) Resource {
 // Max returns the greater amount of each type.
 func (r Resource) Max(other Resource) Resource {
 	r.MB, r.VCores = max(r.MB, other.MB), max(r.VCores, other.VCores)
-	if len(r.further)+len(other.further) != 0 {
+	if r.further != other.further {
 		r.further = pickFurther(r.further, other.further, true)
 	}
 	return r
@@ -109,15 +121,15 @@ func (r Resource) Max(other Resource) Resource {
 // FitsIn reports whether no amount of r exceeds that of room.
 func (r Resource) FitsIn(room Resource) bool {
 	return r.MB <= room.MB && r.VCores <= room.VCores &&
-		(len(r.further)+len(room.further) == 0 || furtherFits(r.further, room.further))
+		(r.further == room.further || furtherFits(r.further, room.further))
 }
 
-func addFurther(a, b string, times int64) string {
-	return pack(max(len(a), len(b))/8, func(i int) int64 { return unpack(a, i) + times*unpack(b, i) })
+func addFurther(a, b packed, times int64) packed {
+	return pack(max(countOf(a), countOf(b)), func(i int) int64 { return unpack(a, i) + times*unpack(b, i) })
 }
 
-func pickFurther(a, b string, greater bool) string {
-	return pack(max(len(a), len(b))/8, func(i int) int64 {
+func pickFurther(a, b packed, greater bool) packed {
+	return pack(max(countOf(a), countOf(b)), func(i int) int64 {
 		if greater {
 			return max(unpack(a, i), unpack(b, i))
 		}
@@ -125,8 +137,8 @@ func pickFurther(a, b string, greater bool) string {
 	})
 }
 
-func furtherFits(need, room string) bool {
-	for i := range max(len(need), len(room)) / 8 {
+func furtherFits(need, room packed) bool {
+	for i := range max(countOf(need), countOf(room)) {
 		if unpack(need, i) > unpack(room, i) {
 			return false
 		}
@@ -134,21 +146,25 @@ func furtherFits(need, room string) bool {
 	return true
 }
 
-func unpack(packed string, i int) int64 {
-	if 8*i >= len(packed) {
+func unpack(amounts packed, i int) int64 {
+	bytes := bytesOf(amounts)
+	if 8*i >= len(bytes) {
 		return 0
 	}
-	return int64(binary.LittleEndian.Uint64([]byte(packed[8*i : 8*i+8])))
+	return int64(binary.LittleEndian.Uint64([]byte(bytes[8*i : 8*i+8])))
 }
 
-func pack(count int, amount func(i int) int64) string {
-	packed, kept := make([]byte, 0, 64), 0
+func pack(count int, amount func(i int) int64) packed {
+	bytes, kept := make([]byte, 0, 64), 0
 	for i := range count {
 		value := amount(i)
-		packed = binary.LittleEndian.AppendUint64(packed, uint64(value))
+		bytes = binary.LittleEndian.AppendUint64(bytes, uint64(value))
 		if value != 0 {
-			kept = len(packed)
+			kept = len(bytes)
 		}
 	}
-	return string(packed[:kept])
+	if kept == 0 {
+		return packed{}
+	}
+	return unique.Make(string(bytes[:kept]))
 }

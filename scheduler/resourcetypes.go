@@ -31,7 +31,7 @@ func (t ResourceTypes) Each(amount func(index int) int64) Resource {
 // Format spells a size as call scripts do: MB/VCORES, then the further types that are not zero, by name.
 func (t ResourceTypes) Format(r Resource) string {
 	text := strconv.FormatInt(r.MB, 10) + "/" + strconv.FormatInt(min(r.VCores, math.MaxInt32), 10)
-	if r.further == "" {
+	if r.Types() == 2 {
 		return text
 	}
 	for _, name := range slices.SortedFunc(slices.Values(t[2:]), java.CompareText) {

@@ -14,7 +14,7 @@ type Scheduler interface {
 	// Traits returns what is fixed at start.
 	Traits() Traits
 
-	AddNode(node Node) NodeID
+	AddNode(node Node)
 	RemoveNode(node NodeID)
 	ResizeNode(node NodeID, size Resource)
 	// Heartbeat takes a node's report, and offers its free room.
@@ -57,11 +57,8 @@ type Factory func(config Config, now clock.Clock, probe Probe) (Scheduler, error
 // Shortcuts is implemented by a scheduler that can tell which calls would decide nothing, and account for them
 // in bulk. A run gives the same result with and without it.
 type Shortcuts interface {
-	// LeastWanted returns how much memory and how many vcores a node that is not reserved must have free, for its heartbeat to be
-	// more than a PlainBeat. It is Unlimited if no such node's is, and negative if any may be.
-	LeastWanted() (mb, vcores int64)
-	// NextBeat says what a heartbeat of this node, with nothing to report, would come to.
-	NextBeat(node NodeID) Beat
+	// IdleBeats takes nodes that have nothing to report, and counts their heartbeats up to the first that may change anything.
+	IdleBeats(nodes []NodeID) IdleBeats
 	// SettledUntil returns a time before which, if no other call is made and no heartbeat decides, running only the
 	// last round of each chore leaves the same state as running them all.
 	SettledUntil() time.Duration
@@ -71,7 +68,15 @@ type Shortcuts interface {
 	IdleChore(chore Chore) Work
 }
 
-// Beat is a kind of heartbeat. All but DecidingBeat change nothing, and differ in their work.
+// Coaster is implemented beside Shortcuts by a scheduler that can make heartbeats in bulk which change only reservations.
+type Coaster interface {
+	// Coast makes the heartbeats of the first few nodes, which have nothing to report, and returns how many. It stops before
+	// any that allocates, or changes a Usage or why an app waits. It reads no clock, and records no decisions.
+	// Their work goes to spent, and not to the Probe.
+	Coast(nodes []NodeID, spent func(each Work, heartbeats int64)) int
+}
+
+// Beat is a kind of heartbeat that changes nothing. The kinds differ in their work.
 type Beat uint8
 
 // The kinds of heartbeat.
@@ -81,8 +86,13 @@ const (
 	ReservedBeat
 	// RoomyBeat is that of a node with room, where a scheduler looks further than for a full one.
 	RoomyBeat
-	DecidingBeat
 )
+
+// IdleBeats counts heartbeats by kind.
+type IdleBeats [RoomyBeat + 1]int
+
+// Total returns the count of all kinds.
+func (b IdleBeats) Total() int { return b[PlainBeat] + b[ReservedBeat] + b[RoomyBeat] }
 
 // MasterListener is implemented beside Shortcuts by a scheduler on which even a master's idle heartbeat leaves a trace.
 type MasterListener interface {

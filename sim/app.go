@@ -3,6 +3,7 @@ package sim
 import (
 	"time"
 
+	"yarnsim/internal/paged"
 	"yarnsim/scheduler"
 	"yarnsim/sim/result"
 	"yarnsim/workloads"
@@ -15,8 +16,8 @@ type app struct {
 	row     *result.App
 	account *account
 
-	// containers is by number, with nil for those that are not live. Those of an earlier attempt have all ended.
-	containers []*container
+	// containers holds the live ones by number. Those of an earlier attempt have all ended.
+	containers paged.Table[container]
 	master     *container
 	// leaving is set once the app has ended, which the scheduler may have yet to hear.
 	leaving bool
@@ -75,14 +76,6 @@ func (r *run) submit(job *workloads.Job, row *result.App, submittedAt time.Durat
 	a.account.count(result.AppsPending, 1)
 	if job.Unmanaged {
 		r.startMaster(a)
-	}
-}
-
-func (a *app) liveContainers(yield func(*container) bool) {
-	for _, c := range a.containers {
-		if c != nil && !yield(c) {
-			return
-		}
 	}
 }
 
@@ -161,7 +154,7 @@ func (r *run) removeApp(a *app, state result.State) {
 // tally adds an app's use of memory to its row, with the containers that it still holds.
 func (r *run) tally(a *app) {
 	mbMs := a.mbMs
-	for c := range a.liveContainers {
+	for c := range a.containers.Values() {
 		mbMs += c.mbMsUntil(r.now())
 	}
 	a.row.MBSeconds, a.row.PreemptedMBSeconds = a.row.MBSeconds+mbMs/1000, a.row.PreemptedMBSeconds+a.preemptedMBMs/1000

@@ -137,7 +137,7 @@ func (r *run) serveBefore(limit time.Duration) bool {
 	}
 	r.advance(beatAt, rankOf(afterEvents, 0))
 	n := r.slots[r.cursor].node
-	if r.moveCursor(); !n.up {
+	if r.moveCursor(1); !n.up {
 		return true
 	}
 	// A node has at most one heartbeat queued. What later ones report is read with it.
@@ -159,8 +159,8 @@ func (r *run) serve(call queuedCall) {
 		return
 	}
 	if r.shortcuts != nil && n.sentLaunched+n.sentDone == 0 {
-		if beat := r.shortcuts.NextBeat(n.id); beat != scheduler.DecidingBeat {
-			r.meter.skipped(scheduler.NodeUpdate, r.shortcuts.IdleHeartbeat(beat), 0, 1)
+		if counts := r.shortcuts.IdleBeats(r.ids[n.place : n.place+1]); counts.Total() > 0 {
+			r.accountSkippedBeats(counts, 1)
 			return
 		}
 	}

@@ -117,7 +117,7 @@ func (r *run) closeUnfinishedApps() {
 }
 
 func (a *app) hasEndingTask() bool {
-	for c := range a.liveContainers {
+	for c := range a.containers.Values() {
 		if c.batch != nil && c.running && c.batch.duration() != workloads.Forever {
 			return true
 		}

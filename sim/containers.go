@@ -35,20 +35,13 @@ func (r *run) applyDecisions() {
 		r.syncQueues()
 	}
 	for _, ending := range decisions.Ended {
-		r.containerEnded(r.apps[ending.ID.App].containers[ending.ID.Number], ending.Cause)
+		r.containerEnded(r.apps[ending.ID.App].containers.Get(ending.ID.Number), ending.Cause)
 	}
 	for i := range decisions.Allocated {
 		r.containerAllocated(&decisions.Allocated[i])
 	}
-	for i := range decisions.Reservations {
+	for i := 0; r.traits.ReservedIsUsed && i < len(decisions.Reservations); i++ {
 		change := &decisions.Reservations[i]
-		flags := &r.slotByID[change.Node].flags
-		if *flags &^= nodeReserved; change.Now.ID.Number != 0 {
-			*flags |= nodeReserved
-		}
-		if !r.traits.ReservedIsUsed {
-			continue
-		}
 		for _, id := range [...]scheduler.ContainerID{change.Before, change.Now.ID} {
 			if a := r.apps[id.App]; id.Number != 0 && a != nil {
 				r.refreshUsage(a.account)
@@ -71,13 +64,11 @@ func (r *run) containerAllocated(placed *scheduler.Placement) {
 	a := r.apps[placed.ID.App]
 	r.containers++
 	c := &container{
-		id: placed.ID, serial: r.containers, app: a, node: r.slotByID[placed.Node].node, size: placed.Size, key: placed.Key,
+		id: placed.ID, serial: r.containers, app: a, node: r.nodeByID[placed.Node], size: placed.Size, key: placed.Key,
 		allocatedAt: r.now(),
 	}
-	a.containers = append(a.containers, make([]*container, max(int(c.id.Number)+1-len(a.containers), 0))...)
-	a.containers[c.id.Number] = c
+	a.containers.Set(c.id.Number, c)
 	a.row.Containers++
-	c.node.slot.changeFree(c.size, -1)
 	r.refreshUsage(a.account)
 	r.expectActivity(r.now())
 	if r.servedSince != never {
@@ -96,8 +87,7 @@ func (r *run) containerAllocated(placed *scheduler.Placement) {
 
 func (r *run) containerEnded(c *container, cause scheduler.Cause) {
 	a := c.app
-	a.containers[c.id.Number] = nil
-	c.node.slot.changeFree(c.size, 1)
+	a.containers.Set(c.id.Number, nil)
 	c.ended, c.completed = true, cause == scheduler.Completed
 	r.stopTask(c)
 	r.refreshUsage(a.account)

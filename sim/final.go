@@ -105,7 +105,7 @@ func countHistory(q *result.FinalQueue, row *result.App) {
 }
 
 func (r *run) countHoldings(q *result.FinalQueue, a *app) {
-	for range a.liveContainers {
+	for range a.containers.Values() {
 		q.Containers++
 	}
 	if a.master != nil {

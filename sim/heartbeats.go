@@ -9,34 +9,23 @@ import (
 
 // The flags of a slot.
 const (
-	nodeReserved uint8 = 1 << iota
-	nodeUp
+	nodeUp uint8 = 1 << iota
 	nodeHasNews
 )
 
 // slot is what the cursor reads of a node, kept small and side by side.
 type slot struct {
 	phase time.Duration
-	// freeMB and freeVCores leave out only live containers, so they are never less than the scheduler has free.
-	freeMB, freeVCores int64
-	flags              uint8
-	id                 scheduler.NodeID
-	node               *node
+	flags uint8
+	node  *node
 }
 
-// isPlainlyIdle is the quick test, which spares asking the scheduler about most nodes.
-func (s *slot) isPlainlyIdle(leastMB, leastVCores int64) bool {
-	return s.flags == nodeUp && (s.freeMB < leastMB || s.freeVCores < leastVCores)
-}
-
-func (s *slot) changeFree(size scheduler.Resource, sign int64) {
-	s.freeMB, s.freeVCores = s.freeMB+sign*size.MB, s.freeVCores+sign*size.VCores
-}
-
-// ring holds the nodes in the order of their heartbeats. A cursor goes round it, so that a heartbeat which
-// decides nothing costs a look at one slot, and no event.
+// ring holds the nodes in the order of their heartbeats. A cursor goes round it, so that a heartbeat needs no event.
 type ring struct {
 	slots []slot
+	// ids is by slot. A node first registers under the number of its slot, so that the scheduler too reads its
+	// records in the order in which they lie.
+	ids []scheduler.NodeID
 	// The next heartbeat is that of slots[cursor], at roundStart plus its phase.
 	roundStart time.Duration
 	cursor     int
@@ -44,42 +33,31 @@ type ring struct {
 	launchedIDs, doneIDs []scheduler.ContainerID
 }
 
-// beatBefore skips heartbeats until one matters, makes it, and returns true. It returns false if none before
-// limit does.
+// beatBefore passes over heartbeats until one needs a call of its own, makes it, and returns true. It returns false if
+// none before limit does.
 func (r *run) beatBefore(limit time.Duration) bool {
-	if r.nextBeatBefore(limit) >= limit {
-		return false
-	}
-	var leastMB, leastVCores int64 = -scheduler.Unlimited, -scheduler.Unlimited
-	if r.shortcuts != nil {
-		leastMB, leastVCores = r.shortcuts.LeastWanted()
-	}
-	var skipped idleBeats
-	for {
-		idle := countIdle(r.slots[r.cursor:len(r.slots)-1], limit-r.roundStart, leastMB, leastVCores)
-		r.cursor, skipped[0] = r.cursor+idle, skipped[0]+int64(idle)
-		next := &r.slots[r.cursor]
-		at := r.roundStart + next.phase
-		if at >= limit {
-			r.accountSkippedBeats(skipped)
-			return false
+	for at := r.nextBeatBefore(limit); at < limit; at = r.nextBeatBefore(limit) {
+		if r.shortcuts != nil {
+			// Without timers, nothing else would look for a quiet stretch.
+			if r.cursor == 0 && len(r.timers) == 0 && limit-at > 2*r.NodeInterval {
+				r.skipBeatRounds(limit - r.NodeInterval)
+			}
+			if silent := r.silentFrom(r.cursor, limit-r.roundStart); len(silent) > 0 {
+				passed := r.coast(silent)
+				if r.moveCursor(passed); passed == len(silent) {
+					continue
+				}
+			}
 		}
-		// Without timers, nothing else would look for a quiet stretch.
-		if len(r.timers) == 0 && r.cursor == len(r.slots)-1 && r.shortcuts != nil && limit-at > 2*r.NodeInterval && r.skipBeatRounds(limit-r.NodeInterval) {
-			at = r.roundStart + next.phase
-		}
-		if r.moveCursor(); next.flags&nodeUp == 0 {
-			continue
-		}
-		beat := r.beatOf(next)
-		if beat == scheduler.DecidingBeat {
-			r.accountSkippedBeats(skipped)
+		next, id := &r.slots[r.cursor], r.ids[r.cursor]
+		at = r.roundStart + next.phase
+		if r.moveCursor(1); next.flags&nodeUp != 0 {
 			r.advance(at, rankOf(afterEvents, 0))
-			r.beat(next)
+			r.beat(next, id)
 			return true
 		}
-		skipped[beat]++
 	}
+	return false
 }
 
 // nextBeatBefore returns the time of the cursor's slot. While the sub-cluster is down, it first passes over the whole
@@ -95,36 +73,44 @@ func (r *run) nextBeatBefore(limit time.Duration) time.Duration {
 	return r.roundStart + phase
 }
 
-func (r *run) moveCursor() {
-	if r.cursor++; r.cursor == len(r.slots) {
+func (r *run) moveCursor(slots int) {
+	if r.cursor += slots; r.cursor == len(r.slots) {
 		r.cursor, r.roundStart = 0, r.roundStart+r.NodeInterval
 	}
 }
 
-// countIdle returns how many slots in a row are plainly idle, and have their phase before limit.
-func countIdle(slots []slot, limit time.Duration, leastMB, leastVCores int64) int {
+// silentFrom returns some nodes in a row that are up, have nothing to report, and have their phase before limit.
+func (r *ring) silentFrom(first int, limit time.Duration) []scheduler.NodeID {
+	// The scheduler may stop at the very first, so looking far ahead does not pay.
+	const most = 64
+	slots := r.slots[first:min(first+most, len(r.slots))]
 	for i := range slots {
-		if slots[i].phase >= limit || !slots[i].isPlainlyIdle(leastMB, leastVCores) {
-			return i
+		if slots[i].flags != nodeUp || slots[i].phase >= limit {
+			return r.ids[first : first+i]
 		}
 	}
-	return len(slots)
+	return r.ids[first : first+len(slots)]
 }
 
-func (r *run) beatOf(s *slot) scheduler.Beat {
-	if r.shortcuts == nil || s.flags&nodeHasNews != 0 {
-		return scheduler.DecidingBeat
+// coast deals in bulk with the heartbeats of the first few silent nodes, and returns how many.
+func (r *run) coast(silent []scheduler.NodeID) int {
+	// An app that is watched is looked at after each call that decides.
+	if r.coaster == nil || len(r.watching) > 0 {
+		counts := r.shortcuts.IdleBeats(silent)
+		r.accountSkippedBeats(counts, 1)
+		return counts.Total()
 	}
-	return r.shortcuts.NextBeat(s.id)
+	passed := r.coaster.Coast(silent, r.meter.coasted)
+	if r.Audit {
+		r.audit()
+	}
+	return passed
 }
 
-// idleBeats counts heartbeats by kind.
-type idleBeats [scheduler.DecidingBeat]int64
-
-func (r *run) accountSkippedBeats(counts idleBeats) {
+func (r *run) accountSkippedBeats(counts scheduler.IdleBeats, rounds int64) {
 	for beat, count := range counts {
 		if count > 0 {
-			r.meter.skipped(scheduler.NodeUpdate, r.shortcuts.IdleHeartbeat(scheduler.Beat(beat)), 0, count)
+			r.meter.skipped(scheduler.NodeUpdate, r.shortcuts.IdleHeartbeat(scheduler.Beat(beat)), 0, int64(count)*rounds)
 		}
 	}
 }
@@ -132,37 +118,30 @@ func (r *run) accountSkippedBeats(counts idleBeats) {
 // skipBeatRounds passes over the whole rounds of heartbeats that lie before until. If any node's heartbeat matters,
 // it does nothing and returns false.
 func (r *run) skipBeatRounds(until time.Duration) bool {
-	leastMB, leastVCores := r.shortcuts.LeastWanted()
-	var nodes idleBeats
-	for i := 0; i < len(r.slots); i++ {
-		idle := countIdle(r.slots[i:], never, leastMB, leastVCores)
-		if i, nodes[0] = i+idle, nodes[0]+int64(idle); i == len(r.slots) {
-			break
-		}
-		if r.slots[i].flags&nodeUp == 0 {
-			continue
-		}
-		beat := r.beatOf(&r.slots[i])
-		if beat == scheduler.DecidingBeat {
+	var round scheduler.IdleBeats
+	for i := 0; i < len(r.slots); {
+		silent := r.silentFrom(i, never)
+		counts := r.shortcuts.IdleBeats(silent)
+		if counts.Total() < len(silent) || len(silent) == 0 && r.slots[i].flags&nodeUp != 0 {
 			return false
 		}
-		nodes[beat]++
+		for beat, count := range counts {
+			round[beat] += count
+		}
+		i += max(len(silent), 1)
 	}
 	if len(r.slots) > 0 {
 		rounds := max(int64((until-r.roundStart-r.slots[r.cursor].phase)/r.NodeInterval), 0)
-		for beat := range nodes {
-			nodes[beat] *= rounds
-		}
-		r.accountSkippedBeats(nodes)
+		r.accountSkippedBeats(round, rounds)
 		r.roundStart += time.Duration(rounds) * r.NodeInterval
 	}
 	return true
 }
 
 // beat reads no more than the slot of a node that has nothing to report.
-func (r *run) beat(s *slot) {
+func (r *run) beat(s *slot, id scheduler.NodeID) {
 	if s.flags&nodeHasNews == 0 {
-		r.scheduler.Heartbeat(s.id, nil, nil)
+		r.scheduler.Heartbeat(id, nil, nil)
 		r.applyDecisions()
 		return
 	}

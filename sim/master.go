@@ -153,7 +153,7 @@ func (r *run) allocate(a *app, late bool) error {
 	a.unused = a.unused[:0]
 	r.applyDecisions()
 	for _, id := range reply.Granted {
-		if c := a.containers[id.Number]; late {
+		if c := a.containers.Get(id.Number); late {
 			a.unreadGrants = append(a.unreadGrants, c)
 		} else {
 			r.launch(a, c)

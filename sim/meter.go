@@ -21,6 +21,8 @@ type meter struct {
 	held time.Duration
 	busy *metrics.Counter
 	open []openOp
+	// coasted accounts for heartbeats that were made in bulk.
+	coasted func(scheduler.Work, int64)
 }
 
 // openOp is an operation that has begun. Inner is the time of those that have ended inside it.
@@ -28,6 +30,7 @@ type openOp struct{ began, inner time.Duration }
 
 func newMeter(config *Config, registry *metrics.Registry) *meter {
 	m := &meter{stopwatch: config.Stopwatch, busy: must(registry.Counter("scheduler_busy_ns"))}
+	m.coasted = func(each scheduler.Work, times int64) { m.skipped(scheduler.NodeUpdate, each, 0, times) }
 	if m.stopwatch == nil {
 		m.modelled = &clock.Fake{}
 		m.stopwatch = m.modelled

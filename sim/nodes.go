@@ -14,34 +14,33 @@ import (
 
 // node is a machine, whether or not it is in the cluster now.
 type node struct {
-	name, rack, label string
-	size              scheduler.Resource
-	id                scheduler.NodeID
-	// number counts the nodes as they were first named.
-	number int
-	slot   *slot
-
+	slot *slot
+	id   scheduler.NodeID
 	// A node that is registered and not up has crashed, and awaits expiresAt. Then it is lost, until it joins again.
 	registered, up, lost bool
-	expiresAt            time.Duration
-	// A node is up while events have it on duty, and no random crash has it broken. Spec is how it last joined.
-	onDuty, broken bool
-	spec           Node
-
+	// queued is set while its heartbeat waits for the scheduler.
+	queued bool
 	// launched and done are for its next report. Stopping holds kills that it has yet to be told of.
 	launched, done, stopping []*container
 	// sentLaunched and sentDone count those that it has reported, and that the scheduler has yet to read.
 	sentLaunched, sentDone int
-	// queued is set while its heartbeat waits for the scheduler.
-	queued bool
+
+	name, rack, label string
+	size              scheduler.Resource
+	// number counts the nodes as they were first named, and place their slots.
+	number, place int
+	expiresAt     time.Duration
+	// A node is up while events have it on duty, and no random crash has it broken. Spec is how it last joined.
+	onDuty, broken bool
+	spec           Node
 }
 
 // cluster is every node that the run will ever have.
 type cluster struct {
 	ring
 	nodeNamed map[string]*node
-	// slotByID is by the scheduler's numbers.
-	slotByID   []*slot
+	// nodeByID has nil for a number that has not been used.
+	nodeByID   []*node
 	registered int
 	total      scheduler.Resource
 }
@@ -78,8 +77,12 @@ func (r *run) buildCluster() error {
 		}
 	}
 	slices.SortStableFunc(r.slots, func(a, b slot) int { return cmp.Compare(a.phase, b.phase) })
+	r.ids, r.nodeByID = make([]scheduler.NodeID, len(r.slots)), make([]*node, len(r.slots))
+	inRingOrder := make([]node, len(r.slots))
 	for i := range r.slots {
-		r.slots[i].node.slot = &r.slots[i]
+		n := &inRingOrder[i]
+		*n = *r.slots[i].node
+		n.slot, n.place, r.slots[i].node, r.nodeNamed[n.name] = &r.slots[i], i, n, n
 	}
 	if err := r.declareLabels(); err != nil {
 		return err
@@ -129,10 +132,13 @@ func (r *run) addNode(spec Node) {
 	}
 	n.size, _ = r.resourceOf(spec.Size) // enrol has checked it.
 	n.rack, n.label = cmp.Or(spec.Rack, n.rack), spec.Label
-	n.id = r.scheduler.AddNode(scheduler.Node{Name: n.name, Rack: n.rack, Size: n.size, Label: n.label})
-	r.slotByID = append(r.slotByID, n.slot)
+	if n.id = scheduler.NodeID(n.place); r.nodeByID[n.id] != nil {
+		n.id, r.nodeByID = scheduler.NodeID(len(r.nodeByID)), append(r.nodeByID, nil)
+	}
+	r.nodeByID[n.id], r.ids[n.place], n.slot.flags = n, n.id, nodeUp
+	r.scheduler.AddNode(scheduler.Node{ID: n.id, Name: n.name, Rack: n.rack, Size: n.size, Label: n.label})
 	n.registered, n.up, n.onDuty, n.lost, n.spec = true, true, true, false, spec
-	*n.slot = slot{phase: n.slot.phase, freeMB: n.size.MB, freeVCores: n.size.VCores, flags: nodeUp, id: n.id, node: n}
+
 	r.registered, r.total = r.registered+1, r.total.Add(n.size)
 	r.applyDecisions()
 }
@@ -155,7 +161,7 @@ func (r *run) resizeNode(n *node, size workloads.Size) {
 	n.spec.Size = size
 	n.size, _ = r.resourceOf(size)
 	r.total = r.total.Add(n.size).Sub(former)
-	n.slot.changeFree(n.size.Sub(former), 1)
+
 	r.scheduler.ResizeNode(n.id, n.size)
 	r.applyDecisions()
 }
@@ -167,7 +173,7 @@ func (r *run) crashNode(n *node) {
 	r.schedule(n.expiresAt, nodeExpires, uint64(n.number), n)
 	r.expectActivity(n.expiresAt)
 	for _, a := range r.apps {
-		for c := range a.liveContainers {
+		for c := range a.containers.Values() {
 			if c.node == n {
 				r.stopTask(c)
 			}

@@ -57,6 +57,7 @@ type run struct {
 	traits    scheduler.Traits
 	// shortcuts is nil if every call is to be made.
 	shortcuts scheduler.Shortcuts
+	coaster   scheduler.Coaster
 	// explainer is nil if the scheduler cannot say why apps wait.
 	explainer scheduler.Explainer
 	watching  []*watch
@@ -102,6 +103,7 @@ func (r *run) start() (err error) {
 	r.meter.price(r.Costs)
 	if !r.NoShortcuts && r.Stopwatch == nil {
 		r.shortcuts, _ = r.scheduler.(scheduler.Shortcuts)
+		r.coaster, _ = r.shortcuts.(scheduler.Coaster)
 	}
 	if listener, able := r.shortcuts.(scheduler.MasterListener); able {
 		listener.ListenTo(idleMasters{r})

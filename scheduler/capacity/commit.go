@@ -13,7 +13,7 @@ func (s *capacityScheduler) commit() bool {
 		return false
 	}
 	if isNew {
-		c = a.NewContainer(o.node, o.lane.Key, o.size)
+		c = s.ledger.NewContainer(o.node, ledger.Claim{Attempt: &a.Attempt, Size: o.size, Key: o.lane.Key}, a.NextNumber())
 	} else {
 		s.unreserve(a, c)
 	}

@@ -150,7 +150,7 @@ func (l *linter) addNodes() {
 		}
 		if name := l.partitions[of].name; !total.IsZero() {
 			l.partitions[of].declared = true
-			l.AddNode(scheduler.Node{Name: "all " + name, Rack: "/all", Size: total, Label: name})
+			l.AddNode(scheduler.Node{ID: scheduler.NodeID(of), Name: "all " + name, Rack: "/all", Size: total, Label: name})
 		}
 	}
 }

@@ -103,7 +103,8 @@ func TestNoMasterIsFoundExactlyWhereNoneStarts(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		node := s.AddNode(scheduler.Node{Name: "n", Rack: "/r", Size: lintedNode})
+		const node scheduler.NodeID = 0
+		s.AddNode(scheduler.Node{ID: node, Name: "n", Rack: "/r", Size: lintedNode})
 		_, rejection := s.Submit(scheduler.Submission{App: 1, User: "u", Queue: "root.p.q", Master: scheduler.Resource{MB: 1, VCores: 1}})
 		s.Heartbeat(node, nil, nil)
 		if starts := rejection == nil && len(s.Decisions().Allocated) > 0; found == starts {

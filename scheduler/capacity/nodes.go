@@ -3,6 +3,7 @@ package capacity
 import (
 	"slices"
 
+	"yarnsim/internal/paged"
 	"yarnsim/scheduler"
 	"yarnsim/scheduler/internal/ledger"
 )
@@ -16,16 +17,15 @@ type nodeState struct {
 // Each change to a node also makes Hadoop's label manager raise events, and each of those works the queues out again.
 // Absolute capacities take more than one round to settle, so the number of rounds shows.
 
-func (s *capacityScheduler) AddNode(spec scheduler.Node) scheduler.NodeID {
+func (s *capacityScheduler) AddNode(spec scheduler.Node) {
 	node, of := s.ledger.AddNode(spec), s.labelOf(spec.Label)
-	node.Label, s.nodes = spec.Label, append(s.nodes, nodeState{label: of})
+	node.Label, *paged.At(&s.nodes, int(spec.ID)) = spec.Label, nodeState{label: of}
 	s.changeTotal(node, node.Total)
 	if s.resizeQueues(); s.labelOfHost[node.Name] != of {
 		s.labelOfHost[node.Name] = of
 		s.resizeQueues()
 	}
 	s.resizeQueues()
-	return node.ID
 }
 
 func (s *capacityScheduler) changeTotal(node *ledger.Node, change resource) {

@@ -20,29 +20,21 @@ type quiet struct {
 
 func (s *capacityScheduler) stir() { s.quiet.holds, s.roundsIdle = false, false }
 
-func (s *capacityScheduler) LeastWanted() (mb, vcores int64) {
-	switch {
-	case s.totals.hungry == 0:
-		return scheduler.Unlimited, scheduler.Unlimited
-	case s.doomed > 0:
-		return -scheduler.Unlimited, -scheduler.Unlimited
-	case !s.dominant:
-		return s.resources.Minimum.MB, -scheduler.Unlimited
+// IdleBeats stops at a reserved node: each of its heartbeats counts towards making more reservations.
+func (s *capacityScheduler) IdleBeats(ids []scheduler.NodeID) (counts scheduler.IdleBeats) {
+	for _, id := range ids {
+		switch node := s.ledger.Node(id); {
+		case node.Claim != nil:
+			return counts
+		case s.totals.hungry == 0 || s.doomed == 0 && node.Free.MB < s.resources.Minimum.MB || !s.isWanted(node):
+			counts[scheduler.PlainBeat]++
+		case s.quiet.holds && s.quiet.under == s.nodes[id].label:
+			counts[scheduler.RoomyBeat]++
+		default:
+			return counts
+		}
 	}
-	return s.resources.Minimum.MB, s.resources.Minimum.VCores
-}
-
-// NextBeat never skips a reserved node: each of its heartbeats counts towards making more reservations.
-func (s *capacityScheduler) NextBeat(id scheduler.NodeID) scheduler.Beat {
-	switch node := s.ledger.Node(id); {
-	case node.Reserved != nil:
-		return scheduler.DecidingBeat
-	case !s.isWanted(node):
-		return scheduler.PlainBeat
-	case s.quiet.holds && s.quiet.under == s.nodes[id].label:
-		return scheduler.RoomyBeat
-	}
-	return scheduler.DecidingBeat
+	return counts
 }
 
 func (s *capacityScheduler) SettledUntil() time.Duration {

@@ -37,6 +37,7 @@ func (s *fairScheduler) allocate(a *app, request scheduler.Request) (scheduler.R
 	if len(request.Blacklist)+len(request.Unblacklist) > 0 {
 		s.ledger.ChangeBlacklist(&a.Attempt, request.Blacklist, request.Unblacklist)
 		s.waiting.book.Touch(a.waiter)
+		a.markWantsStale()
 	}
 	s.granted = a.Grant(s.granted[:0])
 	reply := scheduler.Reply{Headroom: s.headroom(a), Granted: s.granted}

@@ -12,7 +12,8 @@ import (
 type app struct {
 	claimant
 	ledger.Attempt
-	wants []*want
+	wants     []*want
+	lastClaim *ledger.Claim
 	// countedLanes is its part of its leaf's lanes.
 	countedLanes int64
 
@@ -55,8 +56,13 @@ func (s *fairScheduler) newAttempt(submission scheduler.Submission, number int32
 	}
 	// Ties go by the id as text, so app 10000 comes before app 9999.
 	a.claimant = claimant{startMs: s.nowMs(), sortName: fmt.Sprintf("%04d", submission.App), used: &a.Used, asApp: a}
-	a.weight = s.weightOf(a)
+	a.Owner, a.weight = a, s.weightOf(a)
 	s.apps[submission.App], a.waiter = a, s.waiting.book.Attach(waitingApp{s, a}, &a.Attempt)
+	return a
+}
+
+func ownerOf(attempt *ledger.Attempt) *app {
+	a, _ := attempt.Owner.(*app)
 	return a
 }
 
@@ -145,9 +151,11 @@ func (s *fairScheduler) leave(a *app) {
 
 // endContainer ends a container if it is live, and in any case asks for it again if its master never heard of it.
 func (s *fairScheduler) endContainer(c *ledger.Container, cause scheduler.Cause) {
-	a := s.apps[c.ID.App]
-	if a == nil {
-		return
+	a := ownerOf(c.Attempt)
+	if a.stopped {
+		if a = s.apps[c.ID.App]; a == nil {
+			return
+		}
 	}
 	if c.Live {
 		s.probe.Begin()
@@ -166,7 +174,10 @@ func (s *fairScheduler) endContainer(c *ledger.Container, cause scheduler.Cause)
 
 func (s *fairScheduler) vacate(c *ledger.Container) {
 	c.Vacate()
-	s.noteFree(c.Node)
+	// A timer of preemption keeps its victims, and an attempt those that it has yet to grant.
+	if s.noteFree(c.Node); c.Granted && !c.WasMarked {
+		s.ledger.Recycle(c)
+	}
 }
 
 func (s *fairScheduler) liveContainer(id scheduler.ContainerID) *ledger.Container {
@@ -174,14 +185,6 @@ func (s *fairScheduler) liveContainer(id scheduler.ContainerID) *ledger.Containe
 		return a.Live(id)
 	}
 	return nil
-}
-
-func (s *fairScheduler) unreserve(node *ledger.Node) {
-	s.ledger.Unreserve(node)
-	s.noteFree(node)
-	s.holds[node.ID].app.markWantsStale()
-	s.markOutstandingStale(s.holds[node.ID].app)
-	s.holds[node.ID] = hold{}
 }
 
 // isStarved is the loose sense that lets an app reserve: below its share now, with no timeout.

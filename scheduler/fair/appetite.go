@@ -104,7 +104,7 @@ func (s *fairScheduler) refreshWants(a *app) {
 		}
 		kind := wantKind{size: lane.Any.Size, master: a.needsMaster && len(a.wants) == 0}
 		kind.anywhere = lane.MixedSizes || s.countsOffers(a, lane.Key) || s.worthReserving(a, kind.size) &&
-			(len(lane.Places) > 0 || s.belowReservationLimit(len(a.Reservations), len(s.ledger.Nodes)))
+			(len(lane.Places) > 0 || a.ClaimedNodes < s.mostClaimed)
 		a.wants = append(a.wants, a.leaf.addWant(kind))
 	}
 }
@@ -127,7 +127,7 @@ func (s *fairScheduler) refreshAppetite(q *queue) {
 }
 
 func (s *fairScheduler) renewAppetite(q *queue) {
-	if q.appetiteStale = false; q.leaf {
+	if q.appetiteStale, s.front.known = false, false; q.leaf {
 		q.appetite = appetite{band: anyFree}
 		s.sumWants(q)
 		return
@@ -187,40 +187,6 @@ func (s *fairScheduler) sumWants(leaf *queue) {
 			leaf.appetite.fitting.include(w.size)
 		}
 	}
-}
-
-func (s *fairScheduler) LeastWanted() (mb, vcores int64) {
-	s.refreshAppetite(s.root)
-	switch appetite := &s.root.appetite; {
-	case appetite.anywhere.any || s.promisedNodes > 0:
-		return -scheduler.Unlimited, -scheduler.Unlimited
-	case appetite.fitting.any:
-		return appetite.fitting.size.MB, appetite.fitting.size.VCores
-	}
-	return scheduler.Unlimited, scheduler.Unlimited
-}
-
-func (s *fairScheduler) NextBeat(id scheduler.NodeID) scheduler.Beat {
-	switch node := s.ledger.Node(id); {
-	case s.isOfferable(node):
-		return scheduler.DecidingBeat
-	case node.Reserved != nil:
-		return scheduler.ReservedBeat
-	}
-	return scheduler.PlainBeat
-}
-
-func (s *fairScheduler) isOfferable(node *ledger.Node) bool {
-	id := node.ID
-	if s.promisedNodes > 0 && len(s.promises[id]) > 0 {
-		return true
-	}
-	if node.Reserved != nil {
-		holder, _ := s.reservationHolder(node)
-		return holder == nil || s.holds[id].size.FitsIn(node.Free)
-	}
-	s.refreshAppetite(s.root)
-	return s.root.appetite.mayTake(node)
 }
 
 func (s *fairScheduler) SettledUntil() time.Duration {

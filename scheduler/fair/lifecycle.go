@@ -81,8 +81,8 @@ func (s *fairScheduler) endAttempt(a *app) {
 	for _, c := range a.LiveContainers() {
 		s.endContainer(c, scheduler.Killed)
 	}
-	for len(a.Reservations) > 0 {
-		s.unreserve(a.Reservations[0].Node)
+	for node := range a.Claimed() {
+		s.unreserve(node)
 	}
 	a.stopped, a.Asks = true, ledger.Asks{}
 	wasRunnable := a.runnable

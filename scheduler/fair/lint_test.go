@@ -98,7 +98,8 @@ func startsMaster(t *testing.T, config scheduler.Config) bool {
 	if err != nil {
 		t.Fatal(err)
 	}
-	node := s.AddNode(scheduler.Node{Name: "n", Rack: "/r", Size: scheduler.Resource{MB: 32 << 10, VCores: 16}})
+	const node scheduler.NodeID = 0
+	s.AddNode(scheduler.Node{ID: node, Name: "n", Rack: "/r", Size: scheduler.Resource{MB: 32 << 10, VCores: 16}})
 	_, rejection := s.Submit(scheduler.Submission{App: 1, User: "u", Queue: "root.p.q", Master: scheduler.Resource{MB: 1, VCores: 1}})
 	s.Run(scheduler.Update)
 	s.Heartbeat(node, nil, nil)

@@ -4,16 +4,15 @@ import (
 	"cmp"
 	"slices"
 
+	"yarnsim/internal/paged"
 	"yarnsim/scheduler"
 	"yarnsim/scheduler/internal/ledger"
 )
 
-func (s *fairScheduler) AddNode(spec scheduler.Node) scheduler.NodeID {
-	node := s.ledger.AddNode(spec)
-	s.promises, s.holds = append(s.promises, nil), append(s.holds, hold{})
-	s.noteFree(node)
+func (s *fairScheduler) AddNode(spec scheduler.Node) {
+	*paged.At(&s.promises, int(spec.ID)) = nil
+	s.noteFree(s.ledger.AddNode(spec))
 	s.clusterChanged()
-	return node.ID
 }
 
 func (s *fairScheduler) RemoveNode(id scheduler.NodeID) {
@@ -22,7 +21,7 @@ func (s *fairScheduler) RemoveNode(id scheduler.NodeID) {
 		s.endContainer(c, scheduler.Killed)
 		c.Vacate()
 	}
-	if node.Reserved != nil {
+	if node.Claim != nil {
 		s.unreserve(node)
 	}
 	s.setPromises(node, nil)
@@ -39,7 +38,7 @@ func (s *fairScheduler) ResizeNode(id scheduler.NodeID, size resource) {
 }
 
 func (s *fairScheduler) clusterChanged() {
-	s.cluster = s.ledger.Total()
+	s.cluster, s.mostClaimed = s.ledger.Total(), s.reservableOf(len(s.ledger.Nodes))
 	s.refreshAvailable()
 	s.root.steadyShare, s.steadyStale = s.cluster, true
 	for q := range s.root.subtree() {
@@ -62,8 +61,12 @@ func (s *fairScheduler) Heartbeat(id scheduler.NodeID, launched, done []schedule
 // (FairScheduler.continuousSchedulingAttempt).
 func (s *fairScheduler) offerAllNodes() {
 	s.probe.Begin()
-	matters := func(n *ledger.Node) bool { return s.fitsMinimum(n) && s.isOfferable(n) }
-	if mb, _ := s.LeastWanted(); (s.ledger.ReservedNodes > 0 || mb != scheduler.Unlimited) && slices.ContainsFunc(s.ledger.Nodes, matters) {
+	s.refreshAppetite(s.root)
+	wanted := s.root.appetite.fitting.any || s.root.appetite.anywhere.any
+	matters := func(n *ledger.Node) bool {
+		return s.fitsMinimum(n) && s.IdleBeats([]scheduler.NodeID{n.ID}).Total() == 0
+	}
+	if (wanted || s.ledger.ReservedNodes+s.promisedNodes > 0) && slices.ContainsFunc(s.ledger.Nodes, matters) {
 		var distinct []*ledger.Node
 		for _, node := range s.ledger.Nodes {
 			i, found := slices.BinarySearchFunc(distinct, node, func(a, b *ledger.Node) int { return cmp.Compare(b.Free.MB, a.Free.MB) })

@@ -1,23 +1,14 @@
 package fair
 
 import (
-	"math"
-
 	"yarnsim/scheduler"
-	"yarnsim/scheduler/internal/java"
+
 	"yarnsim/scheduler/internal/ledger"
 )
 
 // outcome is what came of offering a node. With no app, nothing did; with an app and no size, it reserved the node.
 type outcome struct {
 	app  *app
-	size resource
-}
-
-// hold repeats a node's reservation, which is looked at on each of its heartbeats, beside the app that made it.
-type hold struct {
-	app  *app
-	key  scheduler.AskKey
 	size resource
 }
 
@@ -28,7 +19,7 @@ func (o outcome) allocated() bool { return !o.size.IsZero() }
 func (s *fairScheduler) offerNode(node *ledger.Node) scheduler.Work {
 	defer s.refreshAvailable()
 	s.keepPromises(node)
-	if node.Reserved != nil && s.serveReservation(node) {
+	if node.Claim != nil && s.serveReservation(node) {
 		return s.IdleHeartbeat(scheduler.ReservedBeat)
 	}
 	half := resource{}
@@ -84,7 +75,7 @@ func (s *fairScheduler) offerApp(a *app, node *ledger.Node) outcome {
 			continue
 		}
 		if request, locality := s.requestFor(a, lane, node); request != nil {
-			return s.serve(a, lane, request, locality, node, nil)
+			return s.serve(a, lane, request, locality, node, false)
 		}
 	}
 	return outcome{}
@@ -102,31 +93,25 @@ func (a *app) suits(lane *ledger.Lane, node *ledger.Node) bool {
 	return lane.Any.Size.FitsIn(node.Total) && a.leaf.withinMaximums(lane.Any.Size)
 }
 
-// serve allocates a request if it fits, and otherwise reserves the node if it may. Reserved is the node's
-// reservation if that is being met: it keeps its number, and its size even if the ask's has changed.
+// serve allocates a request if it fits, and otherwise reserves the node if it may. With meetsClaim, the container
+// is the node's reservation: it keeps its number, and its size even if the ask's has changed.
 func (s *fairScheduler) serve(a *app, lane *ledger.Lane, request *ledger.Request, locality ledger.Locality,
-	node *ledger.Node, reserved *ledger.Container,
+	node *ledger.Node, meetsClaim bool,
 ) outcome {
 	size := request.Size
 	if !size.FitsIn(node.Free) {
-		if reserved != nil || !s.mayReserve(a, size, locality, node) {
+		if meetsClaim || !s.mayReserve(a, size, locality, node) {
 			return outcome{}
 		}
-		if node.Reserved != nil {
-			s.unreserve(node)
-		}
-		s.ledger.Reserve(a.NewContainer(node, lane.Key, size))
-		s.noteFree(node)
-		s.holds[node.ID] = hold{app: a, key: lane.Key, size: size}
-		a.markWantsStale()
-		s.markOutstandingStale(a)
+		s.reserve(node, a, a.claimFor(lane.Key, size))
 		return outcome{app: a}
 	}
-	c := reserved
-	if c == nil {
-		c = a.NewContainer(node, lane.Key, size)
-	} else {
+	var c *ledger.Container
+	if meetsClaim {
+		c = s.ledger.NewContainer(node, *node.Claim, node.ClaimNumber)
 		s.unreserve(node)
+	} else {
+		c = s.ledger.NewContainer(node, ledger.Claim{Attempt: &a.Attempt, Size: size, Key: lane.Key}, a.NextNumber())
 	}
 	a.tightenLocality(lane.Key, locality)
 	s.ledger.Allocate(c, lane, locality)
@@ -142,63 +127,4 @@ func (s *fairScheduler) serve(a *app, lane *ledger.Lane, request *ledger.Request
 		return outcome{} // Hadoop cannot tell an empty container from none.
 	}
 	return outcome{app: a, size: size}
-}
-
-// serveReservation meets the node's reservation if it now fits. It drops one that has lapsed, and returns false.
-func (s *fairScheduler) serveReservation(node *ledger.Node) bool {
-	reserved := node.Reserved
-	a, lane := s.reservationHolder(node)
-	if a == nil {
-		s.unreserve(node)
-		reserved.Recycle()
-		return false
-	}
-	if reserved.Size.FitsIn(node.Free) {
-		if request, locality := s.requestFor(a, lane, node); request != nil {
-			s.probe.Begin()
-			if s.serve(a, lane, request, locality, node, reserved).allocated() {
-				s.probe.End(scheduler.AssignContainer, scheduler.Work{})
-			} else {
-				s.probe.Abandon()
-			}
-		}
-	}
-	return true
-}
-
-// reservationHolder returns nil if the app could no longer use the node that it reserved.
-func (s *fairScheduler) reservationHolder(node *ledger.Node) (*app, *ledger.Lane) {
-	a := s.holds[node.ID].app
-	if lane := a.Asks.Lane(s.holds[node.ID].key); a.suits(lane, node) && !s.exceedsMasterShare(a) {
-		return a, lane
-	}
-	return nil, nil
-}
-
-func (s *fairScheduler) mayReserve(a *app, size resource, locality ledger.Locality, node *ledger.Node) bool {
-	if !s.worthReserving(a, size) || s.isPromised(node, a) || node.Reserved != nil && node.Reserved.Attempt != &a.Attempt {
-		return false
-	}
-	switch locality {
-	case ledger.NodeLocal:
-		return true
-	case ledger.RackLocal:
-		inRack := 0
-		for _, c := range a.Reservations {
-			if c.Node.Rack == node.Rack {
-				inRack++
-			}
-		}
-		return s.belowReservationLimit(inRack, len(s.ledger.NodesAt(node.Rack)))
-	default:
-		return s.belowReservationLimit(len(a.Reservations), len(s.ledger.Nodes))
-	}
-}
-
-func (s *fairScheduler) worthReserving(a *app, size resource) bool {
-	return s.isStarved(a) && s.compareSizes(a.leaf.policy, size, s.reservationThreshold) >= 0
-}
-
-func (s *fairScheduler) belowReservationLimit(reserved, nodes int) bool {
-	return int64(reserved) < java.Int(math.Ceil(float64(float32(nodes)*s.reservableNodes)))
 }

@@ -18,6 +18,10 @@ func (s *fairScheduler) setPromises(node *ledger.Node, promises []promise) {
 	s.promises[node.ID] = promises
 }
 
+func (s *fairScheduler) hasPromises(id scheduler.NodeID) bool {
+	return s.promisedNodes > 0 && len(s.promises[id]) > 0
+}
+
 func (s *fairScheduler) promiseIndex(node *ledger.Node, a *app) int {
 	if s.promisedNodes == 0 {
 		return -1
@@ -50,8 +54,8 @@ func (s *fairScheduler) redeemPromise(node *ledger.Node, a *app, size resource) 
 
 // spokenFor returns the room on a node that is reserved or promised.
 func (s *fairScheduler) spokenFor(node *ledger.Node) (total resource) {
-	if node.Reserved != nil {
-		total = node.Reserved.Size
+	if node.Claim != nil {
+		total = node.Claim.Size
 	}
 	for _, p := range s.promises[node.ID] {
 		total = total.Add(p.size)
@@ -62,7 +66,7 @@ func (s *fairScheduler) spokenFor(node *ledger.Node) (total resource) {
 // keepPromises drops the promises to apps that no longer starve, and serves the rest. Hadoop minds neither
 // blacklists nor another app's reservation here (FairScheduler.assignPreemptedContainers).
 func (s *fairScheduler) keepPromises(node *ledger.Node) {
-	if s.promisedNodes == 0 || len(s.promises[node.ID]) == 0 {
+	if !s.hasPromises(node.ID) {
 		return
 	}
 	s.setPromises(node, slices.DeleteFunc(s.promises[node.ID], func(p promise) bool {

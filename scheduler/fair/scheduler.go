@@ -57,8 +57,9 @@ type fairScheduler struct {
 	staleDemand, staleOutstanding []*app
 	starved                       []*app
 	kills                         []kill
-	// holds has, by node id, who has reserved the node.
-	holds []hold
+	// mostClaimed is how many nodes of the cluster one app may reserve.
+	mostClaimed int
+	front       front
 	// promises holds, by node id, the room that preemption has freed for starved apps.
 	promises      [][]promise
 	promisedNodes int

@@ -18,7 +18,7 @@ func (s *fairScheduler) update() {
 	if len(s.staleOutstanding) > 2*len(s.apps) {
 		s.refreshOutstanding() // It lets go of the apps that have ended.
 	}
-	s.root.fairShare = s.cluster
+	s.root.fairShare, s.front.known = s.cluster, false
 	s.updateQueue(s.root)
 
 	s.changed, s.deadlineMs = false, scheduler.Unlimited

@@ -41,7 +41,7 @@ func (v *victimSearch) markFor(starved *app, request ledger.Request) []*ledger.C
 		var freed resource
 		for _, c := range best.containers {
 			owner := v.apps[c.ID.App]
-			c.Marked = true
+			c.Marked, c.WasMarked = true, true
 			owner.marked, owner.warned = owner.marked.Add(c.Size), append(owner.warned, c)
 			freed = freed.Add(c.Size)
 		}

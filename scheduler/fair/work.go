@@ -98,7 +98,7 @@ func (s *fairScheduler) noteFree(node *ledger.Node) {
 	s.waiting.book.NodeChanged(node)
 	if s.continuous {
 		s.levels.forget(node.ID)
-		if s.fitsMinimum(node) && node.Reserved == nil {
+		if s.fitsMinimum(node) && node.Claim == nil {
 			s.levels.add(node.ID, node.Free.MB)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"yarnsim/clock"
+	"yarnsim/internal/paged"
 	"yarnsim/scheduler"
 )
 
@@ -122,15 +123,15 @@ func (r *recorded) KillDue() {
 	r.write(fmt.Sprint("at ", r.nowMs))
 }
 
-func (r *recorded) AddNode(node scheduler.Node) scheduler.NodeID {
-	id, name := r.Scheduler.AddNode(node), spellPlace(node.Name)
-	r.nodeNames = append(r.nodeNames, name)
+func (r *recorded) AddNode(node scheduler.Node) {
+	r.Scheduler.AddNode(node)
+	name := spellPlace(node.Name)
+	*paged.At(&r.nodeNames, int(node.ID)) = name
 	line := "node-add " + name + " " + spellPlace(node.Rack) + " " + r.types.Format(node.Size)
 	if r.labels[node.Label] {
 		line += " label=" + node.Label
 	}
 	r.write(line)
-	return id
 }
 
 func (r *recorded) RemoveNode(node scheduler.NodeID) {

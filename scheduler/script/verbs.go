@@ -116,8 +116,9 @@ func (p *playback) addNode(c *call) action {
 		c.fail(`rack %q must start with "/"`, node.Rack)
 	}
 	return silently(func() {
-		p.nodes[node.Name] = p.scheduler.AddNode(node)
-		p.nodeNames = append(p.nodeNames, node.Name)
+		node.ID = scheduler.NodeID(len(p.nodeNames))
+		p.nodes[node.Name], p.nodeNames = node.ID, append(p.nodeNames, node.Name)
+		p.scheduler.AddNode(node)
 	})
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"yarnsim/internal/paged"
 	"yarnsim/scheduler"
 )
 
@@ -11,21 +12,25 @@ import (
 type Attempt struct {
 	App    scheduler.AppID
 	Number int32
-	// Used sums the live containers, and Reserved the reservations.
-	Used, Reserved Resource
-	Asks           Asks
-	Reservations   []*Container
+	// Owner is the scheduler's own record of it.
+	Owner any
+	// Used sums the live containers.
+	Used Resource
+	Asks Asks
+	claimed
 	// AwaitsMaster holds until a managed attempt is handed its first container.
 	AwaitsMaster bool
 
-	// live is by container number less one, with nil for those that are not live.
-	live                []*Container
+	lastNumber          int32
+	live                paged.Table[Container]
 	liveCount, mostLive int
 	ungranted           []*Container
 	blacklist           map[string]bool
 	// shunned caches the blacklisted nodes. Hadoop refreshes it only when the list changes, not when nodes do
 	// (FSAppAttempt.subtractResourcesOnBlacklistedNodes).
 	shunned []*Node
+	// Reservations holds those that have a Container, oldest first.
+	Reservations []*Container
 }
 
 // NewAttempt returns an attempt that holds and asks for nothing.
@@ -33,17 +38,27 @@ func NewAttempt(app scheduler.AppID, number int32, unmanaged bool) Attempt {
 	return Attempt{App: app, Number: number, AwaitsMaster: !unmanaged}
 }
 
+// NextNumber numbers a container or a reservation.
+func (a *Attempt) NextNumber() int32 {
+	a.lastNumber++
+	return a.lastNumber
+}
+
+func (a *Attempt) idOf(number int32) scheduler.ContainerID {
+	return scheduler.ContainerID{App: a.App, Attempt: a.Number, Number: number}
+}
+
 // Live returns a live container of this attempt, or nil.
 func (a *Attempt) Live(id scheduler.ContainerID) *Container {
-	if id.Attempt != a.Number || id.Number < 1 || int(id.Number) > len(a.live) {
+	if id.Attempt != a.Number {
 		return nil
 	}
-	return a.live[id.Number-1]
+	return a.live.Get(id.Number)
 }
 
 // LiveByNumber returns the live containers.
 func (a *Attempt) LiveByNumber() []*Container {
-	return slices.DeleteFunc(slices.Clone(a.live), func(c *Container) bool { return c == nil })
+	return slices.AppendSeq(make([]*Container, 0, a.liveCount), a.live.Values())
 }
 
 // LiveContainers returns the live containers in the order of Hadoop's hash table, as the reference has it.

@@ -20,7 +20,7 @@ func (l *Ledger) Check(attempts iter.Seq[*Attempt]) error {
 		if held.Add(node.Free) != node.Total {
 			return fmt.Errorf("node %s holds %v and has %v free, of %v", node.Name, held, node.Free, node.Total)
 		}
-		if node.Reserved != nil {
+		if node.Claim != nil {
 			reservedNodes++
 		}
 		total = total.Add(node.Total)
@@ -30,7 +30,7 @@ func (l *Ledger) Check(attempts iter.Seq[*Attempt]) error {
 			return err
 		}
 		inAttempts = inAttempts.Add(attempt.Used)
-		reservedNodes -= len(attempt.Reservations)
+		reservedNodes -= attempt.ClaimedNodes
 	}
 	switch {
 	case total != l.total:
@@ -45,16 +45,20 @@ func (l *Ledger) Check(attempts iter.Seq[*Attempt]) error {
 
 func (a *Attempt) check() error {
 	var used, reserved Resource
-	for _, c := range a.live {
-		if c != nil {
-			used = used.Add(c.Size)
+	for c := range a.live.Values() {
+		used = used.Add(c.Size)
+	}
+	for node := range a.Claimed() {
+		if node.Claim == nil || node.Claim.Attempt != a {
+			return fmt.Errorf("node %s does not know that app %d has reserved it", node.Name, a.App)
 		}
+		reserved = reserved.Add(node.Claim.Size)
 	}
 	for _, c := range a.Reservations {
 		if c.Node.Reserved != c {
 			return fmt.Errorf("reservation %v is unknown to node %s", c.ID, c.Node.Name)
 		}
-		reserved = reserved.Add(c.Size)
+
 	}
 	if used != a.Used || reserved != a.Reserved {
 		return fmt.Errorf("app %d holds %v and reserves %v, but counts %v and %v", a.App, used, reserved, a.Used, a.Reserved)

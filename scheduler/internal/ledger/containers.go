@@ -8,11 +8,11 @@ import (
 
 // Container is an allocated container, or a reservation for one.
 type Container struct {
-	ID      scheduler.ContainerID
-	Attempt *Attempt
-	Node    *Node
-	Size    Resource
-	Key     scheduler.AskKey
+	ID scheduler.ContainerID
+	// WasMarked stays set once it has been chosen for preemption.
+	WasMarked, launched, onNode, refunded bool
+	Node                                  *Node
+	Claim
 
 	// Live holds from allocation to the end. Granted is set once the master has been told.
 	Live, Granted, Master bool
@@ -20,30 +20,28 @@ type Container struct {
 	Marked bool
 	// Borrowed is set if it was asked for without a label, and its node has one.
 	Borrowed bool
+	// WasReserved is set if it began as a reservation, until its app moves.
+	WasReserved bool
 	// CreatedMs is kept only by the Capacity Scheduler.
 	CreatedMs int64
 	// Queue is the name by which that scheduler's preemption knows its queue, even once its app has gone.
 	Queue string
-	// WasReserved is set if it began as a reservation, until its app moves.
-	WasReserved bool
 
-	launched, onNode, refunded bool
-	taken                      [3]*Request
+	taken [3]*Request
 }
 
 func (c *Container) placement() scheduler.Placement {
 	return scheduler.Placement{ID: c.ID, Node: c.Node.ID, Size: c.Size, Key: c.Key, Master: c.Master}
 }
 
-// NewContainer numbers a container that is about to be allocated or reserved.
-func (a *Attempt) NewContainer(node *Node, key scheduler.AskKey, size Resource) *Container {
-	a.live = append(a.live, nil)
-	id := scheduler.ContainerID{App: a.App, Attempt: a.Number, Number: int32(len(a.live))}
-	c := node.spare
-	if node.spare = nil; c == nil {
+// NewContainer returns a container that is about to be allocated or reserved.
+func (l *Ledger) NewContainer(node *Node, claim Claim, number int32) (c *Container) {
+	if last := len(l.spare) - 1; last >= 0 {
+		c, l.spare = l.spare[last], l.spare[:last]
+	} else {
 		c = new(Container)
 	}
-	*c = Container{ID: id, Attempt: a, Node: node, Size: size, Key: key}
+	*c = Container{ID: claim.Attempt.idOf(number), Claim: claim, Node: node}
 	return c
 }
 
@@ -52,7 +50,7 @@ func (l *Ledger) Allocate(c *Container, lane *Lane, locality Locality) {
 	attempt := c.Attempt
 	c.taken = attempt.Asks.take(lane, c.Node, locality)
 	c.Live, c.onNode = true, true
-	attempt.live[c.ID.Number-1] = c
+	attempt.live.Set(c.ID.Number, c)
 	attempt.liveCount++
 	attempt.mostLive = max(attempt.mostLive, attempt.liveCount)
 	attempt.ungranted = append(attempt.ungranted, c)
@@ -81,7 +79,7 @@ func (l *Ledger) AdoptMasters() {
 // End ends a live container. Once launched, it keeps its room until its node reports it done.
 func (l *Ledger) End(c *Container, cause scheduler.Cause) {
 	c.Live, c.Marked = false, false
-	c.Attempt.live[c.ID.Number-1] = nil
+	c.Attempt.live.Set(c.ID.Number, nil)
 	c.Attempt.liveCount--
 	c.Attempt.Used = c.Attempt.Used.Sub(c.Size)
 	l.Used = l.Used.Sub(c.Size)
@@ -114,30 +112,8 @@ func (c *Container) Vacate() {
 	}
 }
 
-// Reserve saves a node that has no reservation for a container.
-func (l *Ledger) Reserve(c *Container) {
-	c.Node.Reserved = c
-	l.ReservedNodes++
-	c.Attempt.Reservations = append(c.Attempt.Reservations, c)
-	c.Attempt.Reserved = c.Attempt.Reserved.Add(c.Size)
-	decisions := l.Record()
-	decisions.Reservations = append(decisions.Reservations, scheduler.Reservation{Node: c.Node.ID, Now: c.placement()})
-}
-
-// Unreserve drops a node's reservation.
-func (l *Ledger) Unreserve(node *Node) {
-	c := node.Reserved
-	node.Reserved = nil
-	l.ReservedNodes--
-	c.Attempt.Reservations = Without(c.Attempt.Reservations, c)
-	c.Attempt.Reserved = c.Attempt.Reserved.Sub(c.Size)
-	decisions := l.Record()
-	decisions.Reservations = append(decisions.Reservations, scheduler.Reservation{Node: node.ID, Before: c.ID})
-}
-
-// Recycle lets the node's next container take the place of a reservation that lapsed, and that nothing refers to.
-// A large cluster makes several of those for each container.
-func (c *Container) Recycle() { c.Attempt, c.Node.spare = nil, c }
+// Recycle lets a later container take the place of one that has left its node, and that nothing refers to.
+func (l *Ledger) Recycle(c *Container) { c.Attempt, l.spare = nil, append(l.spare, c) }
 
 // Record returns the decisions that have not been handed out, to add to them.
 func (l *Ledger) Record() *scheduler.Decisions {

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"yarnsim/internal/paged"
 	"yarnsim/scheduler"
 )
 
@@ -16,18 +17,24 @@ type Resource = scheduler.Resource
 type Node struct {
 	// Free can be negative after a resize.
 	Free Resource
-	// Reserved is the container that the node is saving room for, or nil.
+	// Claim is what the node is saving room for, or nil, and ClaimNumber the number of that container.
+	Claim        *Claim
+	ClaimNumber  int32
+	ID           scheduler.NodeID
+	older, newer *Node
+	Total        Resource
+	// Containers is in order of allocation. It holds a killed container until the node reports it done.
+	Containers []*Container
+	// Reserved is the Container of its Claim, under a scheduler that makes one.
 	Reserved   *Container
-	spare      *Container
-	Total      Resource
-	ID         scheduler.NodeID
 	Name, Rack string
 	// Label is "" unless the scheduler has labels. Left is set once the node is out of the cluster.
 	Label string
 	Left  bool
-	// Containers is in order of allocation. It holds a killed container until the node reports it done.
-	Containers []*Container
 }
+
+// nodesPerBlock nodes lie side by side, and never move.
+const nodesPerBlock = 128
 
 // Ledger is the accounts of one cluster.
 type Ledger struct {
@@ -38,7 +45,7 @@ type Ledger struct {
 	// ReservedNodes counts the nodes that hold a reservation.
 	ReservedNodes int
 
-	byID    []*Node
+	blocks  []*[nodesPerBlock]Node
 	byName  map[string]*Node
 	byRack  map[string][]*Node
 	total   Resource
@@ -48,6 +55,7 @@ type Ledger struct {
 	handedOut bool
 	// newMasters holds the masters allocated in the present call; see AdoptMasters.
 	newMasters []*Container
+	spare      []*Container
 }
 
 // New returns an empty ledger.
@@ -56,7 +64,9 @@ func New() *Ledger {
 }
 
 // Node returns a node that has registered, even if it has left since.
-func (l *Ledger) Node(id scheduler.NodeID) *Node { return l.byID[id] }
+func (l *Ledger) Node(id scheduler.NodeID) *Node {
+	return &l.blocks[uint32(id)/nodesPerBlock][uint32(id)%nodesPerBlock]
+}
 
 // Total returns the size of the cluster. Hadoop reads the sum of vcores as a 32-bit number.
 func (l *Ledger) Total() Resource {
@@ -67,8 +77,11 @@ func (l *Ledger) Total() Resource {
 
 // AddNode registers a node.
 func (l *Ledger) AddNode(spec scheduler.Node) *Node {
-	node := &Node{ID: scheduler.NodeID(len(l.byID)), Name: spec.Name, Rack: spec.Rack, Total: spec.Size, Free: spec.Size}
-	l.byID = append(l.byID, node)
+	if block := paged.At(&l.blocks, int(spec.ID/nodesPerBlock)); *block == nil {
+		*block = new([nodesPerBlock]Node)
+	}
+	node := l.Node(spec.ID)
+	*node = Node{ID: spec.ID, Name: spec.Name, Rack: spec.Rack, Total: spec.Size, Free: spec.Size}
 	l.register(node)
 	return node
 }

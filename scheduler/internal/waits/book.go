@@ -163,8 +163,8 @@ func (b *Book) Check() error {
 	for id, w := range b.waiters {
 		line, key := b.keyOf(w)
 		g := w.group
-		if fitsOwn := slices.ContainsFunc(w.attempt.Reservations, func(c *ledger.Container) bool {
-			return b.counted(key.Size).FitsIn(b.viewOf(c.Node).free)
+		if fitsOwn := slices.ContainsFunc(slices.Collect(w.attempt.Claimed()), func(node *ledger.Node) bool {
+			return b.counted(key.Size).FitsIn(b.viewOf(node).free)
 		}); line != nil && fitsOwn != (w.fitsOwn > 0) {
 			return fmt.Errorf("app %d is counted as fitting %d of the nodes that it has reserved", id, w.fitsOwn)
 		}
@@ -209,8 +209,8 @@ func (b *Book) keyOf(w *Waiter) (*Line, Key) {
 	line, key := w.app.FirstAsk()
 	if size := b.counted(key.Size); line != nil && size != w.judgedSize {
 		w.judgedSize, w.fitsOwn = size, 0
-		for _, c := range w.attempt.Reservations {
-			w.countOwn(&b.nodes[c.Node.ID], 1)
+		for node := range w.attempt.Claimed() {
+			w.countOwn(&b.nodes[node.ID], 1)
 		}
 	}
 	key.Choosy = key.Choosy || line != nil && w.fitsOwn > 0

@@ -158,8 +158,8 @@ func (b *Book) reservers(class *sizeClass) Holders {
 	return Remember(b, reserversOf{class}, func() Holders {
 		byApp := map[scheduler.AppID]scheduler.Holder{}
 		for _, node := range b.nodesOf(class.pool) {
-			if c := node.Reserved; c != nil && class.size.FitsIn(node.Free) {
-				byApp[c.ID.App] = scheduler.Holder{App: c.ID.App, Size: c.Size, Nodes: byApp[c.ID.App].Nodes + 1}
+			if c := node.Claim; c != nil && class.size.FitsIn(node.Free) {
+				byApp[c.Attempt.App] = scheduler.Holder{App: c.Attempt.App, Size: c.Size, Nodes: byApp[c.Attempt.App].Nodes + 1}
 			}
 		}
 		return Rank(slices.Collect(maps.Values(byApp)), scheduler.Memory)

@@ -205,8 +205,8 @@ func (b *Book) judgeChoosy(g *group) {
 	if g.witness != nil {
 		reason = verdictOn(g.witness)
 	}
-	for _, reservation := range g.only.attempt.Reservations {
-		reason = laterOf(reason, verdictOn(reservation.Node))
+	for node := range g.only.attempt.Claimed() {
+		reason = laterOf(reason, verdictOn(node))
 	}
 	for i := 0; i < len(b.ledger.Nodes) && laterOf(reason, best) != reason; i++ {
 		if later := laterOf(reason, verdictOn(b.ledger.Nodes[i])); later != reason {
@@ -219,7 +219,7 @@ func (b *Book) judgeChoosy(g *group) {
 // whyNotOn is for a node that fits.
 func (b *Book) whyNotOn(node *ledger.Node, w *Waiter, choosy bool) scheduler.WaitReason {
 	switch {
-	case node.Reserved != nil && node.Reserved.Attempt != w.attempt:
+	case node.Claim != nil && node.Claim.Attempt != w.attempt:
 		return scheduler.NodesReserved
 	case w.attempt.Shuns(node):
 		return scheduler.Blacklisted

@@ -3,6 +3,7 @@ package waits
 import (
 	"slices"
 
+	"yarnsim/internal/paged"
 	"yarnsim/scheduler"
 	"yarnsim/scheduler/internal/ledger"
 )
@@ -24,7 +25,9 @@ type pool struct {
 	nodes       int
 	free, total scheduler.Resource
 	sizes       []*sizeClass
-	changed     bool
+	// least is no larger than any of those sizes.
+	least   scheduler.Resource
+	changed bool
 }
 
 // sizeClass counts the nodes on which one size fits. Its stopwatch runs for the reason that those give.
@@ -52,12 +55,40 @@ func (b *Book) NodeChanged(node *ledger.Node) {
 	if b == nil {
 		return
 	}
-	for int(node.ID) >= len(b.nodes) {
-		b.nodes = append(b.nodes, nodeView{})
-	}
-	if view := &b.nodes[node.ID]; !view.changed {
+	if view := paged.At(&b.nodes, int(node.ID)); !view.changed {
 		view.changed, b.changedNodes = true, append(b.changedNodes, node)
 	}
+}
+
+// HandOver counts a node as reserved by next, which may be nil, in place of its holder. If that could change why any app
+// waits, it does nothing and returns false. The book must be settled.
+func (b *Book) HandOver(node scheduler.NodeID, next *Waiter) bool {
+	if b == nil {
+		return true
+	}
+	view := &b.nodes[node]
+	if view.queued || view.holder != nil && view.holder.judgedSize.FitsIn(view.free) || next != nil && next.judgedSize.FitsIn(view.free) {
+		return false
+	}
+	// Who holds a node matters only to a holder whose ask fits it.
+	if (view.holder == nil) != (next == nil) && view.pool.least.FitsIn(view.free) {
+		for _, class := range view.pool.sizes {
+			if class.groups > 0 && class.size.FitsIn(view.free) && (class.open < 2 || len(b.choosy) > 0) {
+				return false
+			}
+		}
+		opened := 1
+		if next != nil {
+			opened = -1
+		}
+		for _, class := range view.pool.sizes {
+			if class.size.FitsIn(view.free) {
+				class.open, class.reserved = class.open+opened, class.reserved-opened
+			}
+		}
+	}
+	view.holder = next
+	return true
 }
 
 // SetQueued says whether a node's heartbeat waits for the scheduler.
@@ -79,9 +110,9 @@ func (b *Book) counted(size scheduler.Resource) scheduler.Resource {
 func (b *Book) viewOf(node *ledger.Node) nodeView {
 	queued := b.nodes[node.ID].queued
 	view := nodeView{free: node.Free.Max(scheduler.Resource{}), total: node.Total, queued: queued, countedQueued: queued}
-	if node.Reserved != nil {
-		if view.holder = b.nodes[node.ID].holder; view.holder == nil || view.holder.attempt != node.Reserved.Attempt {
-			view.holder = b.waiters[node.Reserved.ID.App]
+	if node.Claim != nil {
+		if view.holder = b.nodes[node.ID].holder; view.holder == nil || view.holder.attempt != node.Claim.Attempt {
+			view.holder = b.waiters[node.Claim.Attempt.App]
 		}
 	}
 	return view
@@ -156,6 +187,9 @@ func (b *Book) sizeClassFor(key Key) *sizeClass {
 		if view := &b.nodes[node.ID]; view.pool == p {
 			class.include(view, 1)
 		}
+	}
+	if p.least = p.least.Min(size); len(p.sizes) == 0 {
+		p.least = size
 	}
 	p.sizes = append(p.sizes, class)
 	return class
