@@ -194,12 +194,12 @@ func firstWaiting(queue *[]*batch) *batch {
 }
 
 // takeTask picks a waiting task for a container, or returns nil.
-func (a *app) takeTask(c *container) *batch {
+func (a *app) takeTask(c *container, on *node) *batch {
 	l, sls := a.laneByKey[c.key], a.job.Pacing == workloads.SLS
 	var b *batch
 	if sls {
 		b = a.firstInAnyLane(l)
-	} else if b = l.closestTo(c.node); b == nil {
+	} else if b = l.closestTo(on); b == nil {
 		a.resend(l) // The scheduler has counted this container against an ask that may still be needed.
 	}
 	if b == nil {
@@ -221,8 +221,11 @@ func (k *asking) firstInAnyLane(own *lane) *batch {
 }
 
 func (l *lane) closestTo(n *node) *batch {
-	if l.stage.paused {
+	switch {
+	case l.stage.paused:
 		return nil
+	case len(l.places) == 0 && !l.strict:
+		return firstWaiting(&l.queue)
 	}
 	for _, name := range [...]string{n.name, n.rack} {
 		if place := l.places[name]; place != nil && place.waiting > 0 {

@@ -29,8 +29,8 @@ func (r *run) checkContainers() error {
 			if held = held.Add(c.size); c.running {
 				runningMB += c.size.MB
 			}
-			if !c.node.registered {
-				return fmt.Errorf("container %v lives on %s, which has left", c.id, c.node.name)
+			if n := &r.nodes[c.place]; !n.registered {
+				return fmt.Errorf("container %v lives on %s, which has left", c.id, n.name)
 			}
 		}
 	}

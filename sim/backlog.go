@@ -136,12 +136,12 @@ func (r *run) serveBefore(limit time.Duration) bool {
 		return false
 	}
 	r.advance(beatAt, rankOf(afterEvents, 0))
-	n := r.slots[r.cursor].node
+	n := &r.nodes[r.cursor]
 	if r.moveCursor(1); !n.up {
 		return true
 	}
 	// A node has at most one heartbeat queued. What later ones report is read with it.
-	if n.send(); !n.queued {
+	if r.send(n); !n.queued {
 		n.queued = true
 		r.raise(queuedCall{raisedAt: r.now(), node: n})
 	}
@@ -158,14 +158,15 @@ func (r *run) serve(call queuedCall) {
 	if n.queued = false; !n.registered {
 		return
 	}
-	if r.shortcuts != nil && n.sentLaunched+n.sentDone == 0 {
+	read := r.receive(n)
+	if r.shortcuts != nil && len(read.launched)+len(read.done) == 0 {
 		if counts := r.shortcuts.IdleBeats(r.ids[n.place : n.place+1]); counts.Total() > 0 {
 			r.accountSkippedBeats(counts, 1)
 			return
 		}
 	}
 	r.servedSince = call.raisedAt
-	r.deliver(n)
+	r.deliver(n.id, read)
 	r.servedSince = never
 }
 

@@ -20,14 +20,18 @@ type books struct {
 	clusterMB, clusterVCores, taskMB *metrics.Gauge[int64]
 	initialNodes                     int
 	initialSize                      scheduler.Resource
+	// calls counts those of the scheduler.
+	calls uint64
 }
 
 // account is one queue's metrics. Usage and apps are kept current; the other gauges are read at each sample.
 type account struct {
-	id     scheduler.QueueID
-	path   string
-	parent *account
-	leaf   bool
+	// readAfter is the call after which its usage was last read.
+	readAfter uint64
+	id        scheduler.QueueID
+	path      string
+	parent    *account
+	leaf      bool
 
 	// amounts is by result.Gauge, up to the two capacities.
 	amounts                            [result.UsedCapacity]*metrics.Gauge[int64]
@@ -89,8 +93,10 @@ func (a *account) setAmounts(memory result.Gauge, amount scheduler.Resource) {
 	a.amounts[memory+1].Set(amount.VCores)
 }
 
+// refreshUsage reads each queue once after a call, however many of its containers that call has changed.
 func (r *run) refreshUsage(a *account) {
-	for ; a != nil; a = a.parent {
+	for ; a != nil && a.readAfter != r.calls; a = a.parent {
+		a.readAfter = r.calls
 		a.setUsage(r.scheduler.Usage(a.id))
 		r.refreshLabels(a)
 	}
@@ -111,6 +117,7 @@ func (a *account) recordWait(wait time.Duration) {
 func (r *run) moveAccount(a *app, to *account) {
 	a.account.count(a.stateGauge(), -1)
 	to.count(a.stateGauge(), 1)
+	r.calls++
 	r.refreshUsage(a.account)
 	r.refreshUsage(to)
 	a.account, a.row.Queue = to, to.path

@@ -9,19 +9,22 @@ import (
 
 // container is an allocated container.
 type container struct {
-	id          scheduler.ContainerID
-	serial      uint64
-	app         *app
-	node        *node
-	size        scheduler.Resource
-	key         scheduler.AskKey
-	allocatedAt time.Duration
-	// batch is where its task came from, or nil if it has none.
-	batch *batch
-
+	id scheduler.ContainerID
+	// place is that of its node in the ring.
+	place int32
 	// running holds while its task's time runs. Reporting is set once its node is due to report it done.
 	running, reportedLaunch, reporting bool
 	ended, completed                   bool
+	// These two lead on through its node's mailbox.
+	launchedBefore, doneBefore *container
+
+	app *app
+	// batch is where its task came from, or nil if it has none.
+	batch       *batch
+	allocatedAt time.Duration
+	size        scheduler.Resource
+	key         scheduler.AskKey
+	serial      uint64
 }
 
 func (c *container) mbMsUntil(now time.Duration) int64 {
@@ -31,7 +34,7 @@ func (c *container) mbMsUntil(now time.Duration) int64 {
 // applyDecisions follows every call of the scheduler.
 func (r *run) applyDecisions() {
 	decisions := r.scheduler.Decisions()
-	if decisions.QueuesChanged {
+	if r.calls++; decisions.QueuesChanged {
 		r.syncQueues()
 	}
 	for _, ending := range decisions.Ended {
@@ -60,11 +63,27 @@ func (r *run) applyDecisions() {
 	}
 }
 
+// retire lets go of what a spare container would otherwise keep in memory.
+func (r *run) retire(c *container) {
+	c.app, c.batch, c.launchedBefore, c.doneBefore, r.spare = nil, nil, nil, nil, append(r.spare, c)
+}
+
+func (r *run) newContainer() *container {
+	last := len(r.spare) - 1
+	if last < 0 {
+		return new(container)
+	}
+	c := r.spare[last]
+	r.spare = r.spare[:last]
+	return c
+}
+
 func (r *run) containerAllocated(placed *scheduler.Placement) {
 	a := r.apps[placed.ID.App]
 	r.containers++
-	c := &container{
-		id: placed.ID, serial: r.containers, app: a, node: r.nodeByID[placed.Node], size: placed.Size, key: placed.Key,
+	c := r.newContainer()
+	*c = container{
+		id: placed.ID, serial: r.containers, app: a, place: r.placeOf(placed.Node), size: placed.Size, key: placed.Key,
 		allocatedAt: r.now(),
 	}
 	a.containers.Set(c.id.Number, c)
@@ -79,8 +98,8 @@ func (r *run) containerAllocated(placed *scheduler.Placement) {
 		return
 	}
 	a.master = c
-	if c.node.up && !a.leaving {
-		r.report(&c.node.launched, c)
+	if r.isUp(c.place) && !a.leaving {
+		r.reportLaunch(c)
 		r.startMaster(a)
 	}
 }
@@ -104,9 +123,9 @@ func (r *run) containerEnded(c *container, cause scheduler.Cause) {
 	if c.reportedLaunch && !c.reporting {
 		// SLS's nodes hear of a kill in the reply to one heartbeat, and report it on the next.
 		if c.reporting = true; cause == scheduler.Preempted && a.job.Pacing == workloads.SLS {
-			r.report(&c.node.stopping, c)
+			r.reportLater(c)
 		} else {
-			r.report(&c.node.done, c)
+			r.reportDone(c)
 		}
 	}
 	if c == a.master {
@@ -119,7 +138,7 @@ func (r *run) containerEnded(c *container, cause scheduler.Cause) {
 
 // runTask starts the time of a launched container's task.
 func (r *run) runTask(c *container) {
-	if c.ended || !c.node.up {
+	if c.ended || !r.isUp(c.place) {
 		return
 	}
 	c.running = true
@@ -148,6 +167,6 @@ func (r *run) endTask(c *container) {
 	if c.running {
 		r.stopTask(c)
 		c.reporting = true
-		r.report(&c.node.done, c)
+		r.reportDone(c)
 	}
 }

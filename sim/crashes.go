@@ -24,8 +24,8 @@ func (r *run) startCrashes() {
 		return
 	}
 	r.world.longestAbsence = max(r.world.longestAbsence, r.Crashes.Repair)
-	for i := range r.slots {
-		n := r.slots[i].node
+	for i := range r.nodes {
+		n := &r.nodes[i]
 		r.planCrash(&breakdowns{n, clock.Stream(r.Seed, "crashes"+r.streams, n.name)})
 	}
 }

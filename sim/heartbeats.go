@@ -1,35 +1,34 @@
 package sim
 
 import (
-	"slices"
 	"time"
 
 	"yarnsim/scheduler"
 )
 
-// The flags of a slot.
+// The flags of a place in the ring.
 const (
 	nodeUp uint8 = 1 << iota
+	// nodeHasNews is set while its mailbox holds something, and nodeHasLeftovers while its own record may.
 	nodeHasNews
+	nodeHasLeftovers
 )
 
-// slot is what the cursor reads of a node, kept small and side by side.
-type slot struct {
-	phase time.Duration
-	flags uint8
-	node  *node
-}
-
 // ring holds the nodes in the order of their heartbeats. A cursor goes round it, so that a heartbeat needs no event.
+// Each slice is by place. They are kept apart, since a round reads all the flags and little of the rest.
 type ring struct {
-	slots []slot
-	// ids is by slot. A node first registers under the number of its slot, so that the scheduler too reads its
-	// records in the order in which they lie.
-	ids []scheduler.NodeID
-	// The next heartbeat is that of slots[cursor], at roundStart plus its phase.
+	flags  []uint8
+	phases []time.Duration
+	// A node first registers under the number of its place, so that the scheduler too reads its records in the order
+	// in which they lie.
+	ids   []scheduler.NodeID
+	mail  []mailbox
+	nodes []node
+	// The next heartbeat is that at cursor, at roundStart plus its phase.
 	roundStart time.Duration
 	cursor     int
 
+	reading              report
 	launchedIDs, doneIDs []scheduler.ContainerID
 }
 
@@ -49,32 +48,32 @@ func (r *run) beatBefore(limit time.Duration) bool {
 				}
 			}
 		}
-		next, id := &r.slots[r.cursor], r.ids[r.cursor]
-		at = r.roundStart + next.phase
-		if r.moveCursor(1); next.flags&nodeUp != 0 {
+		place := r.cursor
+		at = r.roundStart + r.phases[place]
+		if r.moveCursor(1); r.flags[place]&nodeUp != 0 {
 			r.advance(at, rankOf(afterEvents, 0))
-			r.beat(next, id)
+			r.beat(place)
 			return true
 		}
 	}
 	return false
 }
 
-// nextBeatBefore returns the time of the cursor's slot. While the sub-cluster is down, it first passes over the whole
+// nextBeatBefore returns the time of the cursor's heartbeat. While the sub-cluster is down, it first passes over the whole
 // rounds before limit.
 func (r *run) nextBeatBefore(limit time.Duration) time.Duration {
-	if len(r.slots) == 0 {
+	if len(r.flags) == 0 {
 		return never
 	}
-	phase := r.slots[r.cursor].phase
+	phase := r.phases[r.cursor]
 	if r.down {
 		r.roundStart += max(limit-r.roundStart-phase, 0) / r.NodeInterval * r.NodeInterval
 	}
 	return r.roundStart + phase
 }
 
-func (r *run) moveCursor(slots int) {
-	if r.cursor += slots; r.cursor == len(r.slots) {
+func (r *run) moveCursor(places int) {
+	if r.cursor += places; r.cursor == len(r.flags) {
 		r.cursor, r.roundStart = 0, r.roundStart+r.NodeInterval
 	}
 }
@@ -83,13 +82,14 @@ func (r *run) moveCursor(slots int) {
 func (r *ring) silentFrom(first int, limit time.Duration) []scheduler.NodeID {
 	// The scheduler may stop at the very first, so looking far ahead does not pay.
 	const most = 64
-	slots := r.slots[first:min(first+most, len(r.slots))]
-	for i := range slots {
-		if slots[i].flags != nodeUp || slots[i].phase >= limit {
-			return r.ids[first : first+i]
-		}
+	end, last := first, min(first+most, len(r.flags))
+	for end < last && r.flags[end] == nodeUp {
+		end++
 	}
-	return r.ids[first : first+len(slots)]
+	for end > first && r.phases[end-1] >= limit {
+		end--
+	}
+	return r.ids[first:end]
 }
 
 // coast deals in bulk with the heartbeats of the first few silent nodes, and returns how many.
@@ -119,10 +119,10 @@ func (r *run) accountSkippedBeats(counts scheduler.IdleBeats, rounds int64) {
 // it does nothing and returns false.
 func (r *run) skipBeatRounds(until time.Duration) bool {
 	var round scheduler.IdleBeats
-	for i := 0; i < len(r.slots); {
+	for i := 0; i < len(r.flags); {
 		silent := r.silentFrom(i, never)
 		counts := r.shortcuts.IdleBeats(silent)
-		if counts.Total() < len(silent) || len(silent) == 0 && r.slots[i].flags&nodeUp != 0 {
+		if counts.Total() < len(silent) || len(silent) == 0 && r.flags[i]&nodeUp != 0 {
 			return false
 		}
 		for beat, count := range counts {
@@ -130,53 +130,10 @@ func (r *run) skipBeatRounds(until time.Duration) bool {
 		}
 		i += max(len(silent), 1)
 	}
-	if len(r.slots) > 0 {
-		rounds := max(int64((until-r.roundStart-r.slots[r.cursor].phase)/r.NodeInterval), 0)
+	if len(r.flags) > 0 {
+		rounds := max(int64((until-r.roundStart-r.phases[r.cursor])/r.NodeInterval), 0)
 		r.accountSkippedBeats(round, rounds)
 		r.roundStart += time.Duration(rounds) * r.NodeInterval
 	}
 	return true
-}
-
-// beat reads no more than the slot of a node that has nothing to report.
-func (r *run) beat(s *slot, id scheduler.NodeID) {
-	if s.flags&nodeHasNews == 0 {
-		r.scheduler.Heartbeat(id, nil, nil)
-		r.applyDecisions()
-		return
-	}
-	s.node.send()
-	r.deliver(s.node)
-}
-
-// send is the node's side of a heartbeat.
-func (n *node) send() {
-	n.sentLaunched, n.sentDone = len(n.launched), len(n.done)
-	n.done, n.stopping = append(n.done, n.stopping...), nil
-}
-
-// deliver is the scheduler's side.
-func (r *run) deliver(n *node) {
-	r.launchedIDs, r.doneIDs = r.launchedIDs[:0], r.doneIDs[:0]
-	for _, c := range n.launched[:n.sentLaunched] {
-		if !c.ended {
-			c.reportedLaunch = true
-			r.launchedIDs = append(r.launchedIDs, c.id)
-		}
-	}
-	for _, c := range n.done[:n.sentDone] {
-		r.doneIDs = append(r.doneIDs, c.id)
-	}
-	n.launched, n.done = slices.Delete(n.launched, 0, n.sentLaunched), slices.Delete(n.done, 0, n.sentDone)
-	if n.sentLaunched, n.sentDone = 0, 0; len(n.launched)+len(n.done)+len(n.stopping) == 0 {
-		n.slot.flags &^= nodeHasNews
-	}
-	r.scheduler.Heartbeat(n.id, r.launchedIDs, r.doneIDs)
-	r.applyDecisions()
-}
-
-// report puts a container into one of its node's lists for the next heartbeat.
-func (r *run) report(list *[]*container, c *container) {
-	*list = append(*list, c)
-	c.node.slot.flags |= nodeHasNews
 }

@@ -14,33 +14,34 @@ import (
 
 // node is a machine, whether or not it is in the cluster now.
 type node struct {
-	slot *slot
-	id   scheduler.NodeID
-	// A node that is registered and not up has crashed, and awaits expiresAt. Then it is lost, until it joins again.
-	registered, up, lost bool
-	// queued is set while its heartbeat waits for the scheduler.
-	queued bool
-	// launched and done are for its next report. Stopping holds kills that it has yet to be told of.
-	launched, done, stopping []*container
-	// sentLaunched and sentDone count those that it has reported, and that the scheduler has yet to read.
-	sentLaunched, sentDone int
-
 	name, rack, label string
 	size              scheduler.Resource
-	// number counts the nodes as they were first named, and place their slots.
-	number, place int
-	expiresAt     time.Duration
+	id                scheduler.NodeID
+	// number counts the nodes as they were first named.
+	number int
+	place  int32
+	phase  time.Duration
+
+	// A node that is registered and not up has crashed, and awaits expiresAt. Then it is lost, until it joins again.
+	registered, up, lost bool
+	expiresAt            time.Duration
 	// A node is up while events have it on duty, and no random crash has it broken. Spec is how it last joined.
 	onDuty, broken bool
 	spec           Node
+
+	// stopping holds kills that it has yet to be told of.
+	stopping []*container
+	sent     report
+	// queued is set while its heartbeat waits for the scheduler.
+	queued bool
 }
 
 // cluster is every node that the run will ever have.
 type cluster struct {
 	ring
 	nodeNamed map[string]*node
-	// nodeByID has nil for a number that has not been used.
-	nodeByID   []*node
+	// returned has the places of the nodes that registered anew. Their numbers follow those of the places.
+	returned   []int32
 	registered int
 	total      scheduler.Resource
 }
@@ -76,14 +77,7 @@ func (r *run) buildCluster() error {
 			}
 		}
 	}
-	slices.SortStableFunc(r.slots, func(a, b slot) int { return cmp.Compare(a.phase, b.phase) })
-	r.ids, r.nodeByID = make([]scheduler.NodeID, len(r.slots)), make([]*node, len(r.slots))
-	inRingOrder := make([]node, len(r.slots))
-	for i := range r.slots {
-		n := &inRingOrder[i]
-		*n = *r.slots[i].node
-		n.slot, n.place, r.slots[i].node, r.nodeNamed[n.name] = &r.slots[i], i, n, n
-	}
+	r.arrangeRing()
 	if err := r.declareLabels(); err != nil {
 		return err
 	}
@@ -120,9 +114,28 @@ func (r *run) enrol(specs []Node) error {
 	gap := max(r.NodeInterval/time.Duration(len(fresh)), 1)
 	for place, i := range random.Perm(len(fresh)) {
 		offset := time.Duration(random.Int64N(int64(gap)))
-		r.slots = append(r.slots, slot{phase: (offset + time.Duration(place)*gap) % r.NodeInterval, node: fresh[i]})
+		fresh[i].phase = (offset + time.Duration(place)*gap) % r.NodeInterval
+		r.nodes = append(r.nodes, *fresh[i])
 	}
 	return nil
+}
+
+func (c *cluster) arrangeRing() {
+	slices.SortStableFunc(c.nodes, func(a, b node) int { return cmp.Compare(a.phase, b.phase) })
+	c.flags, c.mail = make([]uint8, len(c.nodes)), make([]mailbox, len(c.nodes))
+	for i := range c.nodes {
+		n := &c.nodes[i]
+		n.place, c.nodeNamed[n.name], c.phases, c.ids = int32(i), n, append(c.phases, n.phase), append(c.ids, unregistered)
+	}
+}
+
+const unregistered scheduler.NodeID = -1
+
+func (c *cluster) placeOf(id scheduler.NodeID) int32 {
+	if int(id) < len(c.nodes) {
+		return int32(id)
+	}
+	return c.returned[int(id)-len(c.nodes)]
 }
 
 func (r *run) addNode(spec Node) {
@@ -132,10 +145,10 @@ func (r *run) addNode(spec Node) {
 	}
 	n.size, _ = r.resourceOf(spec.Size) // enrol has checked it.
 	n.rack, n.label = cmp.Or(spec.Rack, n.rack), spec.Label
-	if n.id = scheduler.NodeID(n.place); r.nodeByID[n.id] != nil {
-		n.id, r.nodeByID = scheduler.NodeID(len(r.nodeByID)), append(r.nodeByID, nil)
+	if n.id = scheduler.NodeID(n.place); r.ids[n.place] != unregistered {
+		n.id, r.returned = scheduler.NodeID(len(r.nodes)+len(r.returned)), append(r.returned, n.place)
 	}
-	r.nodeByID[n.id], r.ids[n.place], n.slot.flags = n, n.id, nodeUp
+	r.ids[n.place], r.flags[n.place] = n.id, nodeUp
 	r.scheduler.AddNode(scheduler.Node{ID: n.id, Name: n.name, Rack: n.rack, Size: n.size, Label: n.label})
 	n.registered, n.up, n.onDuty, n.lost, n.spec = true, true, true, false, spec
 
@@ -148,8 +161,7 @@ func (r *run) removeNode(n *node) {
 	r.registered, r.total = r.registered-1, r.total.Sub(n.size)
 	r.scheduler.RemoveNode(n.id)
 	r.applyDecisions()
-	n.launched, n.done, n.stopping, n.slot.flags = nil, nil, nil, 0
-	n.sentLaunched, n.sentDone = 0, 0
+	n.stopping, n.sent, r.mail[n.place], r.flags[n.place] = nil, report{}, mailbox{}, 0
 }
 
 func (c *cluster) nodesInOrder() []*node {
@@ -169,16 +181,16 @@ func (r *run) resizeNode(n *node, size workloads.Size) {
 // crashNode stops all that runs on a node, and tells nobody.
 func (r *run) crashNode(n *node) {
 	n.up, n.expiresAt = false, r.now()+r.NodeExpiry
-	n.slot.flags &^= nodeUp
+	r.flags[n.place] &^= nodeUp
 	r.schedule(n.expiresAt, nodeExpires, uint64(n.number), n)
 	r.expectActivity(n.expiresAt)
 	for _, a := range r.apps {
 		for c := range a.containers.Values() {
-			if c.node == n {
+			if c.place == n.place {
 				r.stopTask(c)
 			}
 		}
-		if a.master != nil && a.master.node == n {
+		if a.master != nil && a.master.place == n.place {
 			r.silenceMaster(a)
 		}
 	}

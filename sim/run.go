@@ -50,7 +50,7 @@ type run struct {
 	clock clock.Fake
 	// rank is the highest that has been reached at the present instant.
 	rank    uint64
-	events  clock.Queue[any]
+	events  clock.Calendar[any]
 	waitsAt *meeting
 
 	scheduler scheduler.Scheduler
@@ -76,6 +76,8 @@ type run struct {
 	lastApp     scheduler.AppID
 	containers  uint64
 	asks        []scheduler.Ask
+	// spare holds containers whose tasks have finished, and to which nothing refers any more.
+	spare []*container
 	// lostMasters holds the apps that need a new attempt once the present decisions have been read, and
 	// unrecovered those that need one when the sub-cluster returns.
 	lostMasters []*app

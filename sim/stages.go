@@ -98,6 +98,7 @@ func (r *run) absorb(a *app, news []*container) {
 			a.enqueue(b.again(b.failed+1), r.now())
 		default:
 			stage.finished++
+			r.retire(c)
 		}
 	}
 	clear(news)

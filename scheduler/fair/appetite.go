@@ -51,9 +51,17 @@ func (a *appetite) mayTake(node *ledger.Node) bool {
 	return a.anywhere.any || a.fitting.any && a.fitting.size.FitsIn(node.Free)
 }
 
+func (w *want) mayTake(node *ledger.Node) bool {
+	return w.open && (w.anywhere || w.size.FitsIn(node.Free))
+}
+
+func (a *app) wantsOnly(w *want) bool {
+	return len(a.wants) == 0 || len(a.wants) == 1 && a.wants[0] == w
+}
+
 func (a *app) mayTake(node *ledger.Node) bool {
 	for _, w := range a.wants {
-		if w.open && (w.anywhere || w.size.FitsIn(node.Free)) {
+		if w.mayTake(node) {
 			return true
 		}
 	}
@@ -107,6 +115,7 @@ func (s *fairScheduler) refreshWants(a *app) {
 			(len(lane.Places) > 0 || a.ClaimedNodes < s.mostClaimed)
 		a.wants = append(a.wants, a.leaf.addWant(kind))
 	}
+	a.leaf.order.wantsChanged(a)
 }
 
 func (q *queue) addWant(kind wantKind) *want {

@@ -44,7 +44,16 @@ func (s *fairScheduler) advanceFront(q *queue) bool {
 		f.tangled = true
 		return true
 	}
-	for _, c := range q.order.sorted {
+	members := q.order.sorted
+	if q.leaf {
+		if rest, w := q.order.pastAlike(); w == nil || !w.open {
+			members = rest
+		} else if !w.anywhere {
+			members = rest
+			f.ahead.include(w.size)
+		}
+	}
+	for _, c := range members {
 		if c.asQueue != nil && s.advanceFront(c.asQueue) || c.asApp != nil && s.advanceFrontTo(c.asApp) {
 			return true
 		}

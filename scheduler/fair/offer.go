@@ -50,7 +50,13 @@ func (s *fairScheduler) offerNode(node *ledger.Node) scheduler.Work {
 }
 
 func (s *fairScheduler) offerQueue(q *queue, node *ledger.Node) outcome {
-	for _, c := range s.inOrder(q, nil) {
+	members := s.inOrder(q, nil)
+	if q.leaf && q.order.erratic == 0 {
+		if rest, w := q.order.pastAlike(); w == nil || !w.mayTake(node) {
+			members = rest
+		}
+	}
+	for _, c := range members {
 		var result outcome
 		if child, a := c.asQueue, c.asApp; child != nil && child.appetite.mayTake(node) {
 			result = s.offerQueue(child, node)

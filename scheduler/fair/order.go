@@ -11,32 +11,38 @@ import (
 
 // claimant is what a policy sees of a queue or an app.
 type claimant struct {
-	// class, ratios, startMs and sortName are its rank, in that order, as of the last time its order was settled.
-	class    uint8
-	ratios   []float64
-	startMs  int64
-	sortName string
+	// class, ratios, moreRatios, startMs and sortName are its rank, in that order, as of the last time its order was settled.
+	class uint8
 	// erratic marks a rank with a NaN, such as 0/0 from a weight of zero under DRF.
 	erratic bool
 	// competes says whether it belongs in the order, and listed whether it is there.
 	competes, listed, moved bool
-
-	used              *resource
-	demand, fairShare resource
-	minimum           resource
-	weight            float32
+	ratios                  [3]float64
+	startMs                 int64
 
 	// One of these is set.
 	asQueue *queue
 	asApp   *app
+	used    *resource
+
+	fairShare, demand resource
+	weight            float32
+	minimum           resource
+	moreRatios        []float64
+	sortName          string
 }
 
 func compareRanks(a, b *claimant) int {
 	if a.class != b.class {
 		return cmp.Compare(a.class, b.class)
 	}
-	for i, ratio := range a.ratios {
-		if order := compareRatios(ratio, b.ratios[i]); order != 0 {
+	for i := range a.ratios {
+		if order := compareRatios(a.ratios[i], b.ratios[i]); order != 0 {
+			return order
+		}
+	}
+	for i, ratio := range a.moreRatios {
+		if order := compareRatios(ratio, b.moreRatios[i]); order != 0 {
 			return order
 		}
 	}
@@ -54,6 +60,10 @@ type order struct {
 	erratic int
 	// stale is set when every rank must be worked out again.
 	stale bool
+	// alike counts the first apps in sorted that want nothing but alikeWant. A backlog of masters that their share
+	// shuts out comes first in the order, and an offer passes it in one step.
+	alike     int
+	alikeWant *want
 }
 
 // touch notes that a claimant's rank or membership may have changed.
@@ -78,16 +88,87 @@ func (o *order) unlist(c *claimant) {
 	case c.erratic:
 		o.erratic--
 	default:
-		i, _ := slices.BinarySearchFunc(o.sorted, c, compareRanks)
-		o.sorted = slices.Delete(o.sorted, i, i+1)
+		o.deleteAt(o.indexOf(c))
 	}
 	c.listed = false
 }
 
+// indexOf compares ranks only in a long list, since that reads each member.
+func (o *order) indexOf(c *claimant) int {
+	const short = 256
+	if len(o.sorted) <= short {
+		return slices.Index(o.sorted, c)
+	}
+	i, _ := slices.BinarySearchFunc(o.sorted, c, compareRanks)
+	return i
+}
+
+func (o *order) deleteAt(i int) {
+	if o.sorted = slices.Delete(o.sorted, i, i+1); i < o.alike {
+		o.alike--
+	}
+}
+
+func (o *order) insert(c *claimant) {
+	i, _ := slices.BinarySearchFunc(o.sorted, c, compareRanks)
+	switch o.sorted = slices.Insert(o.sorted, i, c); {
+	case i >= o.alike:
+	case c.asApp.wantsOnly(o.alikeWant):
+		o.alike++
+	default:
+		o.alike = i
+	}
+}
+
+// shift moves the member at i, whose rank has changed, to its place. That is mostly where it is, or next to it.
+func (o *order) shift(i int) {
+	const steps = 3
+	c, sorted := o.sorted[i], o.sorted
+	for step := 0; step < steps && i >= o.alike; step++ {
+		switch {
+		case i+1 < len(sorted) && compareRanks(c, sorted[i+1]) > 0:
+			sorted[i], sorted[i+1], i = sorted[i+1], c, i+1
+		case i == 0 || compareRanks(sorted[i-1], c) < 0:
+			return
+		case i > o.alike:
+			sorted[i], sorted[i-1], i = sorted[i-1], c, i-1
+		}
+	}
+	o.deleteAt(i)
+	o.insert(c)
+}
+
+// pastAlike returns the apps that follow those which are alike, and the want of these, which may be nil.
+func (o *order) pastAlike() ([]*claimant, *want) {
+	for ; o.alike < len(o.sorted); o.alike++ {
+		a := o.sorted[o.alike].asApp
+		if len(a.wants) == 1 && (o.alike == 0 || o.alikeWant == nil || o.alikeWant.asks == 0) {
+			o.alikeWant = a.wants[0]
+		}
+		if !a.wantsOnly(o.alikeWant) {
+			break
+		}
+	}
+	return o.sorted[o.alike:], o.alikeWant
+}
+
+// wantsChanged keeps alike true. An app that has moved is looked at when it is put back.
+func (o *order) wantsChanged(a *app) {
+	if o.alike > 0 && a.listed && !a.moved && !a.erratic && !a.wantsOnly(o.alikeWant) {
+		o.alike = min(o.alike, o.indexOf(&a.claimant))
+	}
+}
+
 func (s *fairScheduler) settle(q *queue) {
+	if q.order.stale || len(q.order.moved) > 0 {
+		s.rearrange(q)
+	}
+}
+
+func (s *fairScheduler) rearrange(q *queue) {
 	o := &q.order
 	if o.stale {
-		o.stale, o.sorted, o.erratic = false, o.sorted[:0], 0
+		o.stale, o.sorted, o.erratic, o.alike = false, o.sorted[:0], 0, 0
 		for _, c := range q.members {
 			c.listed = false
 			o.touch(c)
@@ -97,6 +178,7 @@ func (s *fairScheduler) settle(q *queue) {
 	const manyMoves = 256
 	sortAfresh := len(o.moved) > manyMoves && len(o.moved) > len(o.sorted)/16
 	if sortAfresh {
+		o.alike = 0
 		o.sorted = slices.DeleteFunc(o.sorted, func(c *claimant) bool {
 			c.listed = !c.moved
 			return c.moved
@@ -104,8 +186,16 @@ func (s *fairScheduler) settle(q *queue) {
 	}
 	for _, c := range o.moved {
 		c.moved = false
-		o.unlist(c)
-		if !c.competes {
+		if c.competes && c.listed && !c.erratic {
+			i := o.indexOf(c)
+			if s.rank(q.policy, c); !c.erratic {
+				o.shift(i)
+				continue
+			}
+			o.deleteAt(i)
+			c.listed = false
+		}
+		if o.unlist(c); !c.competes {
 			continue
 		}
 		s.rank(q.policy, c)
@@ -116,8 +206,7 @@ func (s *fairScheduler) settle(q *queue) {
 		case sortAfresh:
 			o.sorted = append(o.sorted, c)
 		default:
-			i, _ := slices.BinarySearchFunc(o.sorted, c, compareRanks)
-			o.sorted = slices.Insert(o.sorted, i, c)
+			o.insert(c)
 		}
 	}
 	if sortAfresh {

@@ -39,7 +39,7 @@ func (p policy) allowsChild(child policy) bool {
 // rank works out a claimant's place in its parent's order, once for each change, where Hadoop's comparators
 // work it out on each comparison.
 func (s *fairScheduler) rank(p policy, c *claimant) {
-	c.class, c.ratios = 0, c.ratios[:0]
+	c.class, c.ratios, c.moreRatios = 0, [3]float64{}, c.moreRatios[:0]
 	switch {
 	case p == fairPolicy:
 		c.rankByMemory()
@@ -48,7 +48,7 @@ func (s *fairScheduler) rank(p policy, c *claimant) {
 	case p == drfPolicy:
 		c.rankByAllShares(s.cluster, len(s.types()))
 	}
-	c.erratic = slices.ContainsFunc(c.ratios, math.IsNaN)
+	c.erratic = math.IsNaN(c.ratios[0]) || math.IsNaN(c.ratios[1]) || math.IsNaN(c.ratios[2]) || slices.ContainsFunc(c.moreRatios, math.IsNaN)
 }
 
 // The classes of a rank, which come before any ratio.
@@ -70,9 +70,9 @@ func (c *claimant) rankByMemory() {
 		c.class = classServed
 	}
 	if weight := float64(c.weight); weight > 0 {
-		c.ratios = append(c.ratios, towardsMinimum, -1, used/weight)
+		c.ratios = [3]float64{towardsMinimum, -1, used / weight}
 	} else {
-		c.ratios = append(c.ratios, towardsMinimum, -weight, used)
+		c.ratios = [3]float64{towardsMinimum, -weight, used}
 	}
 }
 
@@ -84,11 +84,11 @@ func (c *claimant) rankByTwoShares(cluster resource) {
 		first, second = 1, 0
 	}
 	if c.used.Get(first) < c.minimum.Get(first) {
-		c.ratios = append(c.ratios, used[first]/float64(c.minimum.Get(first)), used[second]/float64(c.minimum.Get(second)))
+		c.ratios = [3]float64{used[first] / float64(c.minimum.Get(first)), used[second] / float64(c.minimum.Get(second))}
 		return
 	}
 	c.class = classServed
-	c.ratios = append(c.ratios, shares[first]/float64(c.weight), shares[second]/float64(c.weight))
+	c.ratios = [3]float64{shares[first] / float64(c.weight), shares[second] / float64(c.weight)}
 }
 
 // rankByAllShares is in 32 bits, as Hadoop's comparator for more than two types is.
@@ -113,7 +113,7 @@ func (c *claimant) rankByAllShares(cluster resource, types int) {
 		if c.class == classNeedy {
 			ratio = float32(c.used.Get(each.index)) / float32(c.minimum.Get(each.index))
 		}
-		c.ratios = append(c.ratios, float64(ratio))
+		c.moreRatios = append(c.moreRatios, float64(ratio))
 	}
 }
 

@@ -94,8 +94,11 @@ func (s *fairScheduler) divide(q *queue, index int, total int64, steady bool, gi
 	}
 	s.claims = claims
 	perWeight := sharePerWeight(claims, total)
+	var share int64
 	for i, c := range q.members {
-		share := claims[min(i, len(claims)-1)].shareAt(perWeight)
+		if i < len(claims) {
+			share = claims[i].shareAt(perWeight)
+		}
 		if index == scheduler.VCores {
 			share = min(share, math.MaxInt32)
 		}
@@ -116,12 +119,12 @@ func (s *fairScheduler) shareOut(q *queue) {
 				earliest = c
 			}
 		}
-		s.setFairShare(earliest, q.fairShare)
+		s.setFairShare(q.policy, earliest, q.fairShare)
 		return
 	}
 	for index := range s.sharedTypes(q.policy) {
 		s.divide(q, index, q.fairShare.Get(index), false, func(c *claimant, share int64) {
-			s.setFairShare(c, c.fairShare.With(index, share))
+			s.setFairShare(q.policy, c, c.fairShare.With(index, share))
 		})
 	}
 }

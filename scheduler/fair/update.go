@@ -79,16 +79,17 @@ func (s *fairScheduler) updateQueue(q *queue) {
 	q.demand = demand
 }
 
-func (s *fairScheduler) setFairShare(c *claimant, share resource) {
+func (s *fairScheduler) setFairShare(p policy, c *claimant, share resource) {
 	if share == c.fairShare {
 		return
 	}
-	c.fairShare = share
-	if q := c.asQueue; q != nil {
+	before := c.fairShare
+	if c.fairShare = share; c.asQueue != nil {
+		q := c.asQueue
 		q.sharesStale, q.updateDue = true, true
 		q.markAppetiteStale()
 		q.line.Touch()
-	} else {
+	} else if c.competes && s.isBelow(p, *c.used, before) != s.isBelow(p, *c.used, share) {
 		c.asApp.markWantsStale()
 	}
 }
