@@ -58,7 +58,7 @@ type Factory func(config Config, now clock.Clock, probe Probe) (Scheduler, error
 // in bulk. A run gives the same result with and without it.
 type Shortcuts interface {
 	// IdleBeats takes nodes that have nothing to report, and counts their heartbeats up to the first that may change anything.
-	IdleBeats(nodes []NodeID) IdleBeats
+	IdleBeats(nodes NodeSpan) IdleBeats
 	// SettledUntil returns a time before which, if no other call is made and no heartbeat decides, running only the
 	// last round of each chore leaves the same state as running them all.
 	SettledUntil() time.Duration
@@ -73,7 +73,7 @@ type Coaster interface {
 	// Coast makes the heartbeats of the first few nodes, which have nothing to report, and returns how many. It stops before
 	// any that allocates, or changes a Usage or why an app waits. It reads no clock, and records no decisions.
 	// Their work goes to spent, and not to the Probe.
-	Coast(nodes []NodeID, spent func(each Work, heartbeats int64)) int
+	Coast(nodes NodeSpan, spent func(each Work, heartbeats int64)) int
 }
 
 // Beat is a kind of heartbeat that changes nothing. The kinds differ in their work.

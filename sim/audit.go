@@ -29,7 +29,7 @@ func (r *run) checkContainers() error {
 			if held = held.Add(c.size); c.running {
 				runningMB += c.size.MB
 			}
-			if n := &r.nodes[c.place]; !n.registered {
+			if n := &r.nodes[c.node]; !n.registered {
 				return fmt.Errorf("container %v lives on %s, which has left", c.id, n.name)
 			}
 		}

@@ -160,7 +160,7 @@ func (r *run) serve(call queuedCall) {
 	}
 	read := r.receive(n)
 	if r.shortcuts != nil && len(read.launched)+len(read.done) == 0 {
-		if counts := r.shortcuts.IdleBeats(r.ids[n.place : n.place+1]); counts.Total() > 0 {
+		if counts := r.shortcuts.IdleBeats(scheduler.SpanOf(n.id)); counts.Total() > 0 {
 			r.accountSkippedBeats(counts, 1)
 			return
 		}

@@ -9,9 +9,8 @@ import (
 
 // container is an allocated container.
 type container struct {
-	id scheduler.ContainerID
-	// place is that of its node in the ring.
-	place int32
+	id   scheduler.ContainerID
+	node scheduler.NodeID
 	// running holds while its task's time runs. Reporting is set once its node is due to report it done.
 	running, reportedLaunch, reporting bool
 	ended, completed                   bool
@@ -83,7 +82,7 @@ func (r *run) containerAllocated(placed *scheduler.Placement) {
 	r.containers++
 	c := r.newContainer()
 	*c = container{
-		id: placed.ID, serial: r.containers, app: a, place: r.placeOf(placed.Node), size: placed.Size, key: placed.Key,
+		id: placed.ID, serial: r.containers, app: a, node: placed.Node, size: placed.Size, key: placed.Key,
 		allocatedAt: r.now(),
 	}
 	a.containers.Set(c.id.Number, c)
@@ -98,7 +97,7 @@ func (r *run) containerAllocated(placed *scheduler.Placement) {
 		return
 	}
 	a.master = c
-	if r.isUp(c.place) && !a.leaving {
+	if r.isUp(c.node) && !a.leaving {
 		r.reportLaunch(c)
 		r.startMaster(a)
 	}
@@ -138,7 +137,7 @@ func (r *run) containerEnded(c *container, cause scheduler.Cause) {
 
 // runTask starts the time of a launched container's task.
 func (r *run) runTask(c *container) {
-	if c.ended || !r.isUp(c.place) {
+	if c.ended || !r.isUp(c.node) {
 		return
 	}
 	c.running = true

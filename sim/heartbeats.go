@@ -1,12 +1,14 @@
 package sim
 
 import (
+	"encoding/binary"
+	"slices"
 	"time"
 
 	"yarnsim/scheduler"
 )
 
-// The flags of a place in the ring.
+// The flags of a node.
 const (
 	nodeUp uint8 = 1 << iota
 	// nodeHasNews is set while its mailbox holds something, and nodeHasLeftovers while its own record may.
@@ -15,15 +17,13 @@ const (
 )
 
 // ring holds the nodes in the order of their heartbeats. A cursor goes round it, so that a heartbeat needs no event.
-// Each slice is by place. They are kept apart, since a round reads all the flags and little of the rest.
+// Each slice is by node id, which thus also makes the scheduler read its records in the order in which they lie.
+// The slices are kept apart, since a round reads all the flags and little of the rest.
 type ring struct {
 	flags  []uint8
 	phases []time.Duration
-	// A node first registers under the number of its place, so that the scheduler too reads its records in the order
-	// in which they lie.
-	ids   []scheduler.NodeID
-	mail  []mailbox
-	nodes []node
+	mail   []mailbox
+	nodes  []node
 	// The next heartbeat is that at cursor, at roundStart plus its phase.
 	roundStart time.Duration
 	cursor     int
@@ -41,18 +41,18 @@ func (r *run) beatBefore(limit time.Duration) bool {
 			if r.cursor == 0 && len(r.timers) == 0 && limit-at > 2*r.NodeInterval {
 				r.skipBeatRounds(limit - r.NodeInterval)
 			}
-			if silent := r.silentFrom(r.cursor, limit-r.roundStart); len(silent) > 0 {
+			if silent := r.silentFrom(r.cursor, limit-r.roundStart); silent.Len() > 0 {
 				passed := r.coast(silent)
-				if r.moveCursor(passed); passed == len(silent) {
+				if r.moveCursor(passed); passed == silent.Len() {
 					continue
 				}
 			}
 		}
-		place := r.cursor
-		at = r.roundStart + r.phases[place]
-		if r.moveCursor(1); r.flags[place]&nodeUp != 0 {
+		id := scheduler.NodeID(r.cursor)
+		at = r.roundStart + r.phases[id]
+		if r.moveCursor(1); r.isUp(id) {
 			r.advance(at, rankOf(afterEvents, 0))
-			r.beat(place)
+			r.beat(id)
 			return true
 		}
 	}
@@ -72,28 +72,32 @@ func (r *run) nextBeatBefore(limit time.Duration) time.Duration {
 	return r.roundStart + phase
 }
 
-func (r *run) moveCursor(places int) {
-	if r.cursor += places; r.cursor == len(r.flags) {
+func (r *run) moveCursor(nodes int) {
+	if r.cursor += nodes; r.cursor == len(r.flags) {
 		r.cursor, r.roundStart = 0, r.roundStart+r.NodeInterval
 	}
 }
 
 // silentFrom returns some nodes in a row that are up, have nothing to report, and have their phase before limit.
-func (r *ring) silentFrom(first int, limit time.Duration) []scheduler.NodeID {
+func (r *ring) silentFrom(first int, limit time.Duration) scheduler.NodeSpan {
 	// The scheduler may stop at the very first, so looking far ahead does not pay.
-	const most = 64
+	const most, eightSilent = 128, 0x0101010101010101 * uint64(nodeUp)
 	end, last := first, min(first+most, len(r.flags))
+	for end+8 <= last && binary.LittleEndian.Uint64(r.flags[end:]) == eightSilent {
+		end += 8
+	}
 	for end < last && r.flags[end] == nodeUp {
 		end++
 	}
-	for end > first && r.phases[end-1] >= limit {
-		end--
+	if end > first && r.phases[end-1] >= limit {
+		due, _ := slices.BinarySearch(r.phases[first:end], limit)
+		end = first + due
 	}
-	return r.ids[first:end]
+	return scheduler.NodeSpan{First: scheduler.NodeID(first), End: scheduler.NodeID(end)}
 }
 
 // coast deals in bulk with the heartbeats of the first few silent nodes, and returns how many.
-func (r *run) coast(silent []scheduler.NodeID) int {
+func (r *run) coast(silent scheduler.NodeSpan) int {
 	// An app that is watched is looked at after each call that decides.
 	if r.coaster == nil || len(r.watching) > 0 {
 		counts := r.shortcuts.IdleBeats(silent)
@@ -122,13 +126,13 @@ func (r *run) skipBeatRounds(until time.Duration) bool {
 	for i := 0; i < len(r.flags); {
 		silent := r.silentFrom(i, never)
 		counts := r.shortcuts.IdleBeats(silent)
-		if counts.Total() < len(silent) || len(silent) == 0 && r.flags[i]&nodeUp != 0 {
+		if counts.Total() < silent.Len() || silent.Len() == 0 && r.flags[i]&nodeUp != 0 {
 			return false
 		}
 		for beat, count := range counts {
 			round[beat] += count
 		}
-		i += max(len(silent), 1)
+		i += max(silent.Len(), 1)
 	}
 	if len(r.flags) > 0 {
 		rounds := max(int64((until-r.roundStart-r.phases[r.cursor])/r.NodeInterval), 0)

@@ -164,7 +164,7 @@ func (r *run) allocate(a *app, late bool) error {
 
 // launch gives a granted container a task.
 func (r *run) launch(a *app, c *container) {
-	c.batch = a.takeTask(c, &r.nodes[c.place])
+	c.batch = a.takeTask(c, &r.nodes[c.node])
 	if c.batch == nil {
 		if a.job.Pacing != workloads.SLS {
 			a.unused = append(a.unused, c.id)
@@ -172,7 +172,7 @@ func (r *run) launch(a *app, c *container) {
 		return
 	}
 	a.account.recordWait(c.allocatedAt - c.batch.askedAt)
-	if !c.ended && r.isUp(c.place) {
+	if !c.ended && r.isUp(c.node) {
 		r.reportLaunch(c)
 	}
 	if stage := c.batch.lane.stage; stage.mustPark() {

@@ -19,7 +19,6 @@ type node struct {
 	id                scheduler.NodeID
 	// number counts the nodes as they were first named.
 	number int
-	place  int32
 	phase  time.Duration
 
 	// A node that is registered and not up has crashed, and awaits expiresAt. Then it is lost, until it joins again.
@@ -39,9 +38,7 @@ type node struct {
 // cluster is every node that the run will ever have.
 type cluster struct {
 	ring
-	nodeNamed map[string]*node
-	// returned has the places of the nodes that registered anew. Their numbers follow those of the places.
-	returned   []int32
+	nodeNamed  map[string]*node
 	registered int
 	total      scheduler.Resource
 }
@@ -125,17 +122,8 @@ func (c *cluster) arrangeRing() {
 	c.flags, c.mail = make([]uint8, len(c.nodes)), make([]mailbox, len(c.nodes))
 	for i := range c.nodes {
 		n := &c.nodes[i]
-		n.place, c.nodeNamed[n.name], c.phases, c.ids = int32(i), n, append(c.phases, n.phase), append(c.ids, unregistered)
+		n.id, c.nodeNamed[n.name], c.phases = scheduler.NodeID(i), n, append(c.phases, n.phase)
 	}
-}
-
-const unregistered scheduler.NodeID = -1
-
-func (c *cluster) placeOf(id scheduler.NodeID) int32 {
-	if int(id) < len(c.nodes) {
-		return int32(id)
-	}
-	return c.returned[int(id)-len(c.nodes)]
 }
 
 func (r *run) addNode(spec Node) {
@@ -145,10 +133,7 @@ func (r *run) addNode(spec Node) {
 	}
 	n.size, _ = r.resourceOf(spec.Size) // enrol has checked it.
 	n.rack, n.label = cmp.Or(spec.Rack, n.rack), spec.Label
-	if n.id = scheduler.NodeID(n.place); r.ids[n.place] != unregistered {
-		n.id, r.returned = scheduler.NodeID(len(r.nodes)+len(r.returned)), append(r.returned, n.place)
-	}
-	r.ids[n.place], r.flags[n.place] = n.id, nodeUp
+	r.flags[n.id] = nodeUp
 	r.scheduler.AddNode(scheduler.Node{ID: n.id, Name: n.name, Rack: n.rack, Size: n.size, Label: n.label})
 	n.registered, n.up, n.onDuty, n.lost, n.spec = true, true, true, false, spec
 
@@ -161,7 +146,7 @@ func (r *run) removeNode(n *node) {
 	r.registered, r.total = r.registered-1, r.total.Sub(n.size)
 	r.scheduler.RemoveNode(n.id)
 	r.applyDecisions()
-	n.stopping, n.sent, r.mail[n.place], r.flags[n.place] = nil, report{}, mailbox{}, 0
+	n.stopping, n.sent, r.mail[n.id], r.flags[n.id] = nil, report{}, mailbox{}, 0
 }
 
 func (c *cluster) nodesInOrder() []*node {
@@ -181,16 +166,16 @@ func (r *run) resizeNode(n *node, size workloads.Size) {
 // crashNode stops all that runs on a node, and tells nobody.
 func (r *run) crashNode(n *node) {
 	n.up, n.expiresAt = false, r.now()+r.NodeExpiry
-	r.flags[n.place] &^= nodeUp
+	r.flags[n.id] &^= nodeUp
 	r.schedule(n.expiresAt, nodeExpires, uint64(n.number), n)
 	r.expectActivity(n.expiresAt)
 	for _, a := range r.apps {
 		for c := range a.containers.Values() {
-			if c.place == n.place {
+			if c.node == n.id {
 				r.stopTask(c)
 			}
 		}
-		if a.master != nil && a.master.place == n.place {
+		if a.master != nil && a.master.node == n.id {
 			r.silenceMaster(a)
 		}
 	}

@@ -12,25 +12,25 @@ type mailbox struct{ launched, done *container }
 // report is what heartbeats have carried, and the scheduler has yet to read.
 type report struct{ launched, done []*container }
 
-func (r *ring) isUp(place int32) bool { return r.flags[place]&nodeUp != 0 }
+func (r *ring) isUp(id scheduler.NodeID) bool { return r.flags[id]&nodeUp != 0 }
 
 func (r *ring) reportLaunch(c *container) {
-	box := &r.mail[c.place]
+	box := &r.mail[c.node]
 	c.launchedBefore, box.launched = box.launched, c
-	r.flags[c.place] |= nodeHasNews
+	r.flags[c.node] |= nodeHasNews
 }
 
 func (r *ring) reportDone(c *container) {
-	box := &r.mail[c.place]
+	box := &r.mail[c.node]
 	c.doneBefore, box.done = box.done, c
-	r.flags[c.place] |= nodeHasNews
+	r.flags[c.node] |= nodeHasNews
 }
 
 // reportLater is for a kill that the node has yet to be told of.
 func (r *ring) reportLater(c *container) {
-	n := &r.nodes[c.place]
+	n := &r.nodes[c.node]
 	n.stopping = append(n.stopping, c)
-	r.flags[c.place] |= nodeHasLeftovers
+	r.flags[c.node] |= nodeHasLeftovers
 }
 
 // collect empties a mailbox into a report.
@@ -49,8 +49,8 @@ func (box *mailbox) collect(into *report) {
 
 // send is the node's side of a heartbeat that the scheduler may read later.
 func (r *ring) send(n *node) {
-	r.mail[n.place].collect(&n.sent)
-	r.flags[n.place] = r.flags[n.place]&^nodeHasNews | nodeHasLeftovers
+	r.mail[n.id].collect(&n.sent)
+	r.flags[n.id] = r.flags[n.id]&^nodeHasNews | nodeHasLeftovers
 	for _, c := range n.stopping {
 		r.reportDone(c)
 	}
@@ -60,25 +60,25 @@ func (r *ring) send(n *node) {
 // receive returns what the node has sent, until the next call.
 func (r *ring) receive(n *node) *report {
 	if len(n.stopping) == 0 {
-		r.flags[n.place] &^= nodeHasLeftovers
+		r.flags[n.id] &^= nodeHasLeftovers
 	}
 	r.reading, n.sent = n.sent, report{r.reading.launched[:0], r.reading.done[:0]}
 	return &r.reading
 }
 
 // beat sends and delivers at once. It reads a node's own record only if something is left over there.
-func (r *run) beat(place int) {
-	switch flags := r.flags[place]; {
+func (r *run) beat(id scheduler.NodeID) {
+	switch flags := r.flags[id]; {
 	case flags&nodeHasLeftovers != 0:
-		r.send(&r.nodes[place])
-		r.deliver(r.ids[place], r.receive(&r.nodes[place]))
+		r.send(&r.nodes[id])
+		r.deliver(id, r.receive(&r.nodes[id]))
 	case flags&nodeHasNews != 0:
-		r.flags[place] &^= nodeHasNews
+		r.flags[id] &^= nodeHasNews
 		r.reading.launched, r.reading.done = r.reading.launched[:0], r.reading.done[:0]
-		r.mail[place].collect(&r.reading)
-		r.deliver(r.ids[place], &r.reading)
+		r.mail[id].collect(&r.reading)
+		r.deliver(id, &r.reading)
 	default:
-		r.scheduler.Heartbeat(r.ids[place], nil, nil)
+		r.scheduler.Heartbeat(id, nil, nil)
 		r.applyDecisions()
 	}
 }

@@ -129,7 +129,7 @@ func (r *run) markChanges(w *watch) {
 		r.mark(w, result.Moved, row.Queue, 1)
 	}
 	if master := w.app.master; master != nil && master != w.master {
-		r.mark(w, result.MasterAllocated, r.nodes[master.place].name, 1)
+		r.mark(w, result.MasterAllocated, r.nodes[master.node].name, 1)
 	}
 	seen.Preempted, seen.Attempts, seen.Queue, w.master = row.Preempted, row.Attempts, row.Queue, w.app.master
 }

@@ -13,7 +13,7 @@ func (s *capacityScheduler) commit() bool {
 		return false
 	}
 	if isNew {
-		c = s.ledger.NewContainer(o.node, ledger.Claim{Attempt: &a.Attempt, Size: o.size, Key: o.lane.Key}, a.NextNumber())
+		c = s.ledger.NewContainer(o.node, ledger.Claim{Attempt: &a.Attempt, Size: o.size, Key: o.lane.Key}, a.NextNumbers(1))
 	} else {
 		s.unreserve(a, c)
 	}
@@ -115,11 +115,13 @@ func (s *capacityScheduler) addUsage(leaf *queue, a *app, of label, change resou
 }
 
 func (s *capacityScheduler) reserve(a *app, c *ledger.Container) {
+	s.waiting.book.NodeChanged(c.Node)
 	s.ledger.Reserve(c)
 	s.countReservation(a, c, 1)
 }
 
 func (s *capacityScheduler) unreserve(a *app, c *ledger.Container) {
+	s.waiting.book.NodeChanged(c.Node)
 	s.ledger.Unreserve(c.Node)
 	s.countReservation(a, c, -1)
 }
@@ -136,7 +138,6 @@ func (s *capacityScheduler) countReservation(a *app, c *ledger.Container, sign i
 		s.usageChanged(q, of)
 	}
 	s.addUserReserved(a.seatIn(a.leaf), of, change)
-	s.waiting.book.NodeChanged(c.Node)
 }
 
 func (s *capacityScheduler) addUserReserved(at *seat, of label, change resource) {
@@ -168,11 +169,11 @@ func (s *capacityScheduler) moveReservation(c *ledger.Container, to *ledger.Node
 	if from.Reserved != c || to.Reserved != nil || from.Label != to.Label {
 		return false
 	}
+	s.waiting.book.NodeChanged(from)
+	s.waiting.book.NodeChanged(to)
 	s.ledger.Unreserve(from)
 	c.Node = to
 	s.ledger.Reserve(c)
-	s.waiting.book.NodeChanged(from)
-	s.waiting.book.NodeChanged(to)
 	return true
 }
 
@@ -198,6 +199,6 @@ func (s *capacityScheduler) release(a *app, c *ledger.Container, cause scheduler
 }
 
 func (s *capacityScheduler) vacate(c *ledger.Container) {
-	c.Vacate()
+	s.ledger.Vacate(c)
 	s.roomFreed(c.Node)
 }

@@ -21,20 +21,31 @@ type quiet struct {
 func (s *capacityScheduler) stir() { s.quiet.holds, s.roundsIdle = false, false }
 
 // IdleBeats stops at a reserved node: each of its heartbeats counts towards making more reservations.
-func (s *capacityScheduler) IdleBeats(ids []scheduler.NodeID) (counts scheduler.IdleBeats) {
-	for _, id := range ids {
-		switch node := s.ledger.Node(id); {
-		case node.Claim != nil:
+func (s *capacityScheduler) IdleBeats(nodes scheduler.NodeSpan) (counts scheduler.IdleBeats) {
+	// A node with less room than this is not offered.
+	least := resource{MB: s.resources.Minimum.MB, VCores: -scheduler.Unlimited}
+	switch {
+	case s.totals.hungry == 0:
+		least.MB = scheduler.Unlimited
+	case s.doomed > 0:
+		least.MB = -scheduler.Unlimited
+	case s.dominant:
+		least.VCores = s.resources.Minimum.VCores
+	}
+	for ; ; nodes.First++ {
+		full := s.ledger.Alike(nodes, nil, least)
+		counts[scheduler.PlainBeat] += full
+		switch nodes.First += scheduler.NodeID(full); {
+		case nodes.Len() == 0 || s.ledger.ClaimOn(nodes.First) != nil:
 			return counts
-		case s.totals.hungry == 0 || s.doomed == 0 && node.Free.MB < s.resources.Minimum.MB || !s.isWanted(node):
+		case !s.isWanted(s.ledger.Node(nodes.First)):
 			counts[scheduler.PlainBeat]++
-		case s.quiet.holds && s.quiet.under == s.nodes[id].label:
+		case s.quiet.holds && s.quiet.under == s.nodes[nodes.First].label:
 			counts[scheduler.RoomyBeat]++
 		default:
 			return counts
 		}
 	}
-	return counts
 }
 
 func (s *capacityScheduler) SettledUntil() time.Duration {

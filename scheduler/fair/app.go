@@ -173,7 +173,7 @@ func (s *fairScheduler) endContainer(c *ledger.Container, cause scheduler.Cause)
 }
 
 func (s *fairScheduler) vacate(c *ledger.Container) {
-	c.Vacate()
+	s.ledger.Vacate(c)
 	// A timer of preemption keeps its victims, and an attempt those that it has yet to grant.
 	if s.noteFree(c.Node); c.Granted && !c.WasMarked {
 		s.ledger.Recycle(c)

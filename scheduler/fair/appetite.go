@@ -40,6 +40,20 @@ func (l *least) include(size resource) {
 	l.size, l.any = size, true
 }
 
+func (l *least) merge(other *least) {
+	if other.any {
+		l.include(other.size)
+	}
+}
+
+// bound returns a size that a node must have room for, to have room for any of the asks.
+func (l *least) bound() resource {
+	if l.any {
+		return l.size
+	}
+	return beyondAnyNode
+}
+
 // appetite sums up the open wants in and below a queue.
 type appetite struct {
 	fitting, anywhere least
@@ -168,12 +182,8 @@ func (s *fairScheduler) sumAppetites(parent *queue) {
 		if child.band.narrow {
 			sum.band.narrowTo(&child.band)
 		}
-		if child.fitting.any {
-			sum.fitting.include(child.fitting.size)
-		}
-		if child.anywhere.any {
-			sum.anywhere.include(child.anywhere.size)
-		}
+		sum.fitting.merge(&child.fitting)
+		sum.anywhere.merge(&child.anywhere)
 	}
 }
 

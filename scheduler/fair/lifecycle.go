@@ -81,7 +81,7 @@ func (s *fairScheduler) endAttempt(a *app) {
 	for _, c := range a.LiveContainers() {
 		s.endContainer(c, scheduler.Killed)
 	}
-	for node := range a.Claimed() {
+	for node := range s.ledger.ClaimedBy(&a.Attempt) {
 		s.unreserve(node)
 	}
 	a.stopped, a.Asks = true, ledger.Asks{}

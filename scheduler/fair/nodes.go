@@ -19,9 +19,9 @@ func (s *fairScheduler) RemoveNode(id scheduler.NodeID) {
 	node := s.ledger.Node(id)
 	for _, c := range slices.Clone(node.Containers) {
 		s.endContainer(c, scheduler.Killed)
-		c.Vacate()
+		s.ledger.Vacate(c)
 	}
-	if node.Claim != nil {
+	if s.isReserved(node) {
 		s.unreserve(node)
 	}
 	s.setPromises(node, nil)
@@ -64,7 +64,7 @@ func (s *fairScheduler) offerAllNodes() {
 	s.refreshAppetite(s.root)
 	wanted := s.root.appetite.fitting.any || s.root.appetite.anywhere.any
 	matters := func(n *ledger.Node) bool {
-		return s.fitsMinimum(n) && s.IdleBeats([]scheduler.NodeID{n.ID}).Total() == 0
+		return s.fitsMinimum(n) && s.IdleBeats(scheduler.SpanOf(n.ID)).Total() == 0
 	}
 	if (wanted || s.ledger.ReservedNodes+s.promisedNodes > 0) && slices.ContainsFunc(s.ledger.Nodes, matters) {
 		var distinct []*ledger.Node

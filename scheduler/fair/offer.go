@@ -19,7 +19,7 @@ func (o outcome) allocated() bool { return !o.size.IsZero() }
 func (s *fairScheduler) offerNode(node *ledger.Node) scheduler.Work {
 	defer s.refreshAvailable()
 	s.keepPromises(node)
-	if node.Claim != nil && s.serveReservation(node) {
+	if s.isReserved(node) && s.serveReservation(node) {
 		return s.IdleHeartbeat(scheduler.ReservedBeat)
 	}
 	half := resource{}
@@ -29,11 +29,8 @@ func (s *fairScheduler) offerNode(node *ledger.Node) scheduler.Work {
 	var assigned resource
 	for count := int64(1); ; count++ {
 		s.probe.Begin()
-		sweep := s.IdleHeartbeat(scheduler.PlainBeat)
-		var result outcome
-		if s.refreshAppetite(s.root); s.root.appetite.mayTake(node) {
-			result = s.offerQueue(s.root, node)
-		}
+		sweep := s.totals.sweep()
+		result := s.offerRoot(node)
 		if !result.allocated() {
 			if s.probe.Abandon(); result.app != nil {
 				return s.assignmentWork(result.app.leaf)
@@ -47,6 +44,22 @@ func (s *fairScheduler) offerNode(node *ledger.Node) scheduler.Work {
 			return scheduler.Work{}
 		}
 	}
+}
+
+func (s *fairScheduler) offerRoot(node *ledger.Node) outcome {
+	s.refreshAppetite(s.root)
+	wanted := &s.root.appetite
+	if !wanted.mayTake(node) {
+		return outcome{}
+	}
+	// The front that a full node's offer works out also serves the nodes that follow.
+	if wanted.anywhere.any && !wanted.anywhere.size.FitsIn(node.Free) {
+		if f := s.currentFront(); f.app != nil && !f.ahead.size.FitsIn(node.Free) && !s.hasPromises(node.ID) && !s.isReserved(node) {
+			s.reserve(node, f.app, f.claim)
+			return outcome{app: f.app}
+		}
+	}
+	return s.offerQueue(s.root, node)
 }
 
 func (s *fairScheduler) offerQueue(q *queue, node *ledger.Node) outcome {
@@ -114,10 +127,10 @@ func (s *fairScheduler) serve(a *app, lane *ledger.Lane, request *ledger.Request
 	}
 	var c *ledger.Container
 	if meetsClaim {
-		c = s.ledger.NewContainer(node, *node.Claim, node.ClaimNumber)
+		c = s.ledger.ClaimedContainer(node)
 		s.unreserve(node)
 	} else {
-		c = s.ledger.NewContainer(node, ledger.Claim{Attempt: &a.Attempt, Size: size, Key: lane.Key}, a.NextNumber())
+		c = s.ledger.NewContainer(node, ledger.Claim{Attempt: &a.Attempt, Size: size, Key: lane.Key}, a.NextNumbers(1))
 	}
 	a.tightenLocality(lane.Key, locality)
 	s.ledger.Allocate(c, lane, locality)

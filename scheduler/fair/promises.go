@@ -54,8 +54,8 @@ func (s *fairScheduler) redeemPromise(node *ledger.Node, a *app, size resource) 
 
 // spokenFor returns the room on a node that is reserved or promised.
 func (s *fairScheduler) spokenFor(node *ledger.Node) (total resource) {
-	if node.Claim != nil {
-		total = node.Claim.Size
+	if claim := s.ledger.ClaimOn(node.ID); claim != nil {
+		total = claim.Size
 	}
 	for _, p := range s.promises[node.ID] {
 		total = total.Add(p.size)

@@ -8,6 +8,8 @@ import (
 	"yarnsim/scheduler/internal/ledger"
 )
 
+func (s *fairScheduler) isReserved(node *ledger.Node) bool { return s.ledger.ClaimOn(node.ID) != nil }
+
 func (a *app) claimFor(key scheduler.AskKey, size resource) *ledger.Claim {
 	if a.lastClaim == nil || a.lastClaim.Key != key || a.lastClaim.Size != size {
 		a.lastClaim = &ledger.Claim{Attempt: &a.Attempt, Size: size, Key: key}
@@ -16,21 +18,23 @@ func (a *app) claimFor(key scheduler.AskKey, size resource) *ledger.Claim {
 }
 
 func (s *fairScheduler) reserve(node *ledger.Node, a *app, claim *ledger.Claim) {
-	if node.Claim != nil {
+	if s.isReserved(node) {
 		s.unreserve(node)
 	}
-	s.ledger.ReserveFor(node, claim, a.NextNumber())
+	s.waiting.book.NodeChanged(node)
+	s.ledger.ReserveFor(node, claim, a.NextNumbers(1))
 	s.claimsChanged(a, node)
 }
 
 func (s *fairScheduler) unreserve(node *ledger.Node) {
-	holder := ownerOf(node.Claim.Attempt)
+	holder := ownerOf(s.ledger.ClaimOn(node.ID).Attempt)
+	s.waiting.book.NodeChanged(node)
 	s.ledger.Unreserve(node)
 	s.claimsChanged(holder, node)
 }
 
 func (s *fairScheduler) claimsChanged(a *app, node *ledger.Node) {
-	s.noteFree(node)
+	s.noteLevel(node)
 	if s.markOutstandingStale(a); a.ClaimedNodes+1 >= s.mostClaimed {
 		a.markWantsStale()
 	}
@@ -43,7 +47,7 @@ func (s *fairScheduler) serveReservation(node *ledger.Node) bool {
 		s.unreserve(node)
 		return false
 	}
-	if node.Claim.Size.FitsIn(node.Free) {
+	if s.ledger.ClaimOn(node.ID).Size.FitsIn(node.Free) {
 		if request, locality := s.requestFor(a, lane, node); request != nil {
 			s.probe.Begin()
 			if s.serve(a, lane, request, locality, node, true).allocated() {
@@ -58,15 +62,16 @@ func (s *fairScheduler) serveReservation(node *ledger.Node) bool {
 
 // reservationHolder returns nil if the app could no longer use the node that it reserved.
 func (s *fairScheduler) reservationHolder(node *ledger.Node) (*app, *ledger.Lane) {
-	a := ownerOf(node.Claim.Attempt)
-	if lane := a.Asks.Lane(node.Claim.Key); a.suits(lane, node) && !s.exceedsMasterShare(a) {
+	claim := s.ledger.ClaimOn(node.ID)
+	a := ownerOf(claim.Attempt)
+	if lane := a.Asks.Lane(claim.Key); a.suits(lane, node) && !s.exceedsMasterShare(a) {
 		return a, lane
 	}
 	return nil, nil
 }
 
 func (s *fairScheduler) mayReserve(a *app, size resource, locality ledger.Locality, node *ledger.Node) bool {
-	if !s.worthReserving(a, size) || s.isPromised(node, a) || node.Claim != nil && node.Claim.Attempt != &a.Attempt {
+	if claim := s.ledger.ClaimOn(node.ID); !s.worthReserving(a, size) || s.isPromised(node, a) || claim != nil && claim.Attempt != &a.Attempt {
 		return false
 	}
 	switch locality {
@@ -74,7 +79,7 @@ func (s *fairScheduler) mayReserve(a *app, size resource, locality ledger.Locali
 		return true
 	case ledger.RackLocal:
 		inRack := 0
-		for claimed := range a.Claimed() {
+		for claimed := range s.ledger.ClaimedBy(&a.Attempt) {
 			if claimed.Rack == node.Rack {
 				inRack++
 			}

@@ -96,9 +96,13 @@ type freeLevels struct {
 
 func (s *fairScheduler) noteFree(node *ledger.Node) {
 	s.waiting.book.NodeChanged(node)
+	s.noteLevel(node)
+}
+
+func (s *fairScheduler) noteLevel(node *ledger.Node) {
 	if s.continuous {
 		s.levels.forget(node.ID)
-		if s.fitsMinimum(node) && node.Claim == nil {
+		if s.fitsMinimum(node) && !s.isReserved(node) {
 			s.levels.add(node.ID, node.Free.MB)
 		}
 	}

@@ -12,8 +12,8 @@ import (
 type Attempt struct {
 	App    scheduler.AppID
 	Number int32
-	// Owner is the scheduler's own record of it.
-	Owner any
+	// Owner is the scheduler's own record of it, and Waiter that of the book of waits.
+	Owner, Waiter any
 	// Used sums the live containers.
 	Used Resource
 	Asks Asks
@@ -38,10 +38,11 @@ func NewAttempt(app scheduler.AppID, number int32, unmanaged bool) Attempt {
 	return Attempt{App: app, Number: number, AwaitsMaster: !unmanaged}
 }
 
-// NextNumber numbers a container or a reservation.
-func (a *Attempt) NextNumber() int32 {
-	a.lastNumber++
-	return a.lastNumber
+// NextNumbers numbers so many containers or reservations, and returns the first.
+func (a *Attempt) NextNumbers(count int) int32 {
+	first := a.lastNumber + 1
+	a.lastNumber += int32(count)
+	return first
 }
 
 func (a *Attempt) idOf(number int32) scheduler.ContainerID {

@@ -17,16 +17,16 @@ func (l *Ledger) Check(attempts iter.Seq[*Attempt]) error {
 				onNodes = onNodes.Add(c.Size)
 			}
 		}
-		if held.Add(node.Free) != node.Total {
+		if b := l.berths[node.ID]; held.Add(node.Free) != node.Total || b.mb != narrow(node.Free.MB) || b.vcores != narrow(node.Free.VCores) {
 			return fmt.Errorf("node %s holds %v and has %v free, of %v", node.Name, held, node.Free, node.Total)
 		}
-		if node.Claim != nil {
+		if l.ClaimOn(node.ID) != nil {
 			reservedNodes++
 		}
 		total = total.Add(node.Total)
 	}
 	for attempt := range attempts {
-		if err := attempt.check(); err != nil {
+		if err := l.checkAttempt(attempt); err != nil {
 			return err
 		}
 		inAttempts = inAttempts.Add(attempt.Used)
@@ -43,16 +43,13 @@ func (l *Ledger) Check(attempts iter.Seq[*Attempt]) error {
 	return nil
 }
 
-func (a *Attempt) check() error {
+func (l *Ledger) checkAttempt(a *Attempt) error {
 	var used, reserved Resource
 	for c := range a.live.Values() {
 		used = used.Add(c.Size)
 	}
-	for node := range a.Claimed() {
-		if node.Claim == nil || node.Claim.Attempt != a {
-			return fmt.Errorf("node %s does not know that app %d has reserved it", node.Name, a.App)
-		}
-		reserved = reserved.Add(node.Claim.Size)
+	for node := range l.ClaimedBy(a) {
+		reserved = reserved.Add(l.ClaimOn(node.ID).Size)
 	}
 	for _, c := range a.Reservations {
 		if c.Node.Reserved != c {

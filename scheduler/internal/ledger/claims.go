@@ -2,7 +2,10 @@ package ledger
 
 import (
 	"iter"
+	"math"
+	"math/bits"
 
+	"yarnsim/internal/paged"
 	"yarnsim/scheduler"
 )
 
@@ -14,59 +17,131 @@ type Claim struct {
 	Key     scheduler.AskKey
 }
 
-// claimed is the nodes that an attempt has reserved, as a list through the nodes, newest first.
+// berth is all that most heartbeats need of their node. The berths of a large cluster fit the processor's cache, and
+// its nodes do not.
+type berth struct {
+	// claim is what the node is saving room for, or nil, and number that container's.
+	claim  *Claim
+	number int32
+	// mb and vcores repeat its Room, cut to 31 bits.
+	mb, vcores int32
+}
+
+func narrow(amount int64) int32 { return int32(max(min(amount, math.MaxInt32), 0)) }
+
+// Room is what is free, with none of a type in which the node is over its size.
+func (n *Node) Room() Resource { return n.Free.Max(Resource{}) }
+
+func (l *Ledger) setFree(node *Node, free Resource) {
+	b := &l.berths[node.ID]
+	node.Free, b.mb, b.vcores = free, narrow(free.MB), narrow(free.VCores)
+}
+
+// claimed is the nodes that an attempt has reserved.
 type claimed struct {
 	// ClaimedNodes counts them, and Reserved sums what they are reserved for.
 	ClaimedNodes int
 	Reserved     Resource
-	newest       *Node
+	// stretches has a bit for each stretch of ids that may hold one.
+	stretches []uint64
 }
 
-// Claimed yields the nodes that the attempt has reserved. The one yielded may be given up meanwhile.
-func (c *claimed) Claimed() iter.Seq[*Node] {
+const stretchLength = 32
+
+// ClaimOn returns what a node is reserved for, or nil.
+func (l *Ledger) ClaimOn(id scheduler.NodeID) *Claim { return l.berths[id].claim }
+
+// ClaimedContainer returns a container for what a node is reserved for.
+func (l *Ledger) ClaimedContainer(node *Node) *Container {
+	b := &l.berths[node.ID]
+	return l.NewContainer(node, *b.claim, b.number)
+}
+
+// ClaimedBy yields the nodes that an attempt has reserved. The one yielded may be given up meanwhile.
+func (l *Ledger) ClaimedBy(a *Attempt) iter.Seq[*Node] {
 	return func(yield func(*Node) bool) {
-		for node := c.newest; node != nil; {
-			older := node.older
-			if !yield(node) {
-				return
+		for word := 0; word < len(a.stretches) && a.ClaimedNodes > 0; word++ {
+			for left := a.stretches[word]; left != 0; left &= left - 1 {
+				bit, found := bits.TrailingZeros64(left), false
+				first := (word*64 + bit) * stretchLength
+				for id := first; id < min(first+stretchLength, len(l.berths)); id++ {
+					if claim := l.berths[id].claim; claim != nil && claim.Attempt == a {
+						if found = true; !yield(l.byID[id]) {
+							return
+						}
+					}
+				}
+				if !found {
+					a.stretches[word] &^= 1 << bit
+				}
 			}
-			node = older
 		}
 	}
 }
 
-// Stake reserves a node that is not reserved, under a container's number, and records no decision.
-func (l *Ledger) Stake(node *Node, claim *Claim, number int32) {
+// suitsBerths reports whether a berth alone tells if its node has Room for size.
+func suitsBerths(size Resource) bool {
+	return size == Resource{MB: min(size.MB, math.MaxInt32), VCores: min(size.VCores, math.MaxInt32)}
+}
+
+// Alike returns how many nodes at the head of a span are reserved for a claim, which may be nil, and have no Room for size.
+func (l *Ledger) Alike(nodes scheduler.NodeSpan, claim *Claim, size Resource) int {
+	exact := suitsBerths(size)
+	mb, vcores, berths := narrow(size.MB), narrow(size.VCores), l.berths[nodes.First:nodes.End]
+	for i := range berths {
+		b := &berths[i]
+		if b.claim != claim || (b.mb-mb)|(b.vcores-vcores) >= 0 && (exact || size.FitsIn(l.byID[int(nodes.First)+i].Room())) {
+			return i
+		}
+	}
+	return len(berths)
+}
+
+// CountRoomy returns how many nodes of a span have Room for size.
+func (l *Ledger) CountRoomy(nodes scheduler.NodeSpan, size Resource) (count int) {
+	mb, vcores, berths := narrow(size.MB), narrow(size.VCores), l.berths[nodes.First:nodes.End]
+	if !suitsBerths(size) {
+		for _, node := range l.byID[nodes.First:nodes.End] {
+			if size.FitsIn(node.Room()) {
+				count++
+			}
+		}
+		return count
+	}
+	for i := range berths {
+		// The sign bit spares a branch that the processor could not foresee.
+		count += int(^uint32((berths[i].mb-mb)|(berths[i].vcores-vcores)) >> 31)
+	}
+	return count
+}
+
+// Reclaim reserves nodes that all have one claim, or none, for another, or for none. It records no decision.
+// Their numbers run on from the one given.
+func (l *Ledger) Reclaim(nodes scheduler.NodeSpan, claim *Claim, number int32) {
+	berths := l.berths[nodes.First:nodes.End]
+	if former := berths[0].claim; former != nil {
+		l.countClaims(former, -len(berths))
+	}
+	for i := range berths {
+		berths[i].claim, berths[i].number = claim, number+int32(i)
+	}
+	if claim != nil {
+		l.countClaims(claim, len(berths))
+		for stretch := uint32(nodes.First) / stretchLength; stretch <= uint32(nodes.End-1)/stretchLength; stretch++ {
+			*paged.At(&claim.Attempt.stretches, int(stretch/64)) |= 1 << (stretch % 64)
+		}
+	}
+}
+
+func (l *Ledger) countClaims(claim *Claim, change int) {
 	own := &claim.Attempt.claimed
-	node.Claim, node.ClaimNumber, node.older = claim, number, own.newest
-	if own.newest != nil {
-		own.newest.newer = node
-	}
-	own.newest, own.Reserved = node, own.Reserved.Add(claim.Size)
-	own.ClaimedNodes++
-	l.ReservedNodes++
+	own.ClaimedNodes, own.Reserved = own.ClaimedNodes+change, own.Reserved.Add(claim.Size.Times(int64(change)))
+	l.ReservedNodes += change
 }
 
-// Unstake undoes Stake.
-func (l *Ledger) Unstake(node *Node) {
-	own := &node.Claim.Attempt.claimed
-	if node.older != nil {
-		node.older.newer = node.newer
-	}
-	if node.newer != nil {
-		node.newer.older = node.older
-	} else {
-		own.newest = node.older
-	}
-	own.Reserved = own.Reserved.Sub(node.Claim.Size)
-	node.Claim, node.older, node.newer = nil, nil, nil
-	own.ClaimedNodes--
-	l.ReservedNodes--
-}
-
-// ReserveFor is Stake as a decision.
+// ReserveFor saves a node that is not reserved for a claim, under a container's number.
 func (l *Ledger) ReserveFor(node *Node, claim *Claim, number int32) {
-	l.Stake(node, claim, number)
+	l.Reclaim(scheduler.SpanOf(node.ID), claim, number)
 	now := scheduler.Placement{ID: claim.Attempt.idOf(number), Node: node.ID, Size: claim.Size, Key: claim.Key}
 	decisions := l.Record()
 	decisions.Reservations = append(decisions.Reservations, scheduler.Reservation{Node: node.ID, Now: now})
@@ -80,10 +155,11 @@ func (l *Ledger) Reserve(c *Container) {
 
 // Unreserve drops a node's reservation.
 func (l *Ledger) Unreserve(node *Node) {
-	attempt, decisions := node.Claim.Attempt, l.Record()
-	decisions.Reservations = append(decisions.Reservations, scheduler.Reservation{Node: node.ID, Before: attempt.idOf(node.ClaimNumber)})
+	b, decisions := &l.berths[node.ID], l.Record()
+	attempt := b.claim.Attempt
+	decisions.Reservations = append(decisions.Reservations, scheduler.Reservation{Node: node.ID, Before: attempt.idOf(b.number)})
 	if node.Reserved != nil {
 		node.Reserved, attempt.Reservations = nil, Without(attempt.Reservations, node.Reserved)
 	}
-	l.Unstake(node)
+	l.Reclaim(scheduler.SpanOf(node.ID), nil, 0)
 }

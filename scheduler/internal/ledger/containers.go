@@ -56,7 +56,7 @@ func (l *Ledger) Allocate(c *Container, lane *Lane, locality Locality) {
 	attempt.ungranted = append(attempt.ungranted, c)
 	attempt.Used = attempt.Used.Add(c.Size)
 	l.Used = l.Used.Add(c.Size)
-	c.Node.Free = c.Node.Free.Sub(c.Size)
+	l.setFree(c.Node, c.Node.Free.Sub(c.Size))
 	c.Node.Containers = append(c.Node.Containers, c)
 	if attempt.AwaitsMaster && !slices.ContainsFunc(l.newMasters, func(m *Container) bool { return m.Attempt == attempt }) {
 		c.Master = true
@@ -84,7 +84,7 @@ func (l *Ledger) End(c *Container, cause scheduler.Cause) {
 	c.Attempt.Used = c.Attempt.Used.Sub(c.Size)
 	l.Used = l.Used.Sub(c.Size)
 	if !c.launched {
-		c.Vacate()
+		l.Vacate(c)
 	}
 	decisions := l.Record()
 	decisions.Ended = append(decisions.Ended, scheduler.Ending{ID: c.ID, Cause: cause})
@@ -104,10 +104,10 @@ func (n *Node) Find(id scheduler.ContainerID) *Container {
 func (c *Container) Launch() { c.launched = true }
 
 // Vacate frees the room of a container that has ended.
-func (c *Container) Vacate() {
+func (l *Ledger) Vacate(c *Container) {
 	if c.onNode {
 		c.onNode = false
-		c.Node.Free = c.Node.Free.Add(c.Size)
+		l.setFree(c.Node, c.Node.Free.Add(c.Size))
 		c.Node.Containers = Without(c.Node.Containers, c)
 	}
 }

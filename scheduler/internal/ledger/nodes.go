@@ -16,25 +16,18 @@ type Resource = scheduler.Resource
 // Node is a node's account.
 type Node struct {
 	// Free can be negative after a resize.
-	Free Resource
-	// Claim is what the node is saving room for, or nil, and ClaimNumber the number of that container.
-	Claim        *Claim
-	ClaimNumber  int32
-	ID           scheduler.NodeID
-	older, newer *Node
-	Total        Resource
+	Free  Resource
+	Total Resource
+	ID    scheduler.NodeID
 	// Containers is in order of allocation. It holds a killed container until the node reports it done.
 	Containers []*Container
-	// Reserved is the Container of its Claim, under a scheduler that makes one.
+	// Reserved is the Container that it is reserved for, under a scheduler that makes one.
 	Reserved   *Container
 	Name, Rack string
 	// Label is "" unless the scheduler has labels. Left is set once the node is out of the cluster.
 	Label string
 	Left  bool
 }
-
-// nodesPerBlock nodes lie side by side, and never move.
-const nodesPerBlock = 128
 
 // Ledger is the accounts of one cluster.
 type Ledger struct {
@@ -45,11 +38,14 @@ type Ledger struct {
 	// ReservedNodes counts the nodes that hold a reservation.
 	ReservedNodes int
 
-	blocks  []*[nodesPerBlock]Node
+	byID    []*Node
+	berths  []berth
 	byName  map[string]*Node
 	byRack  map[string][]*Node
 	total   Resource
 	largest Resource
+	// smallest is no larger than any node has been.
+	smallest Resource
 
 	decisions scheduler.Decisions
 	handedOut bool
@@ -63,10 +59,8 @@ func New() *Ledger {
 	return &Ledger{byName: map[string]*Node{}, byRack: map[string][]*Node{}}
 }
 
-// Node returns a node that has registered, even if it has left since.
-func (l *Ledger) Node(id scheduler.NodeID) *Node {
-	return &l.blocks[uint32(id)/nodesPerBlock][uint32(id)%nodesPerBlock]
-}
+// Node returns the last node that has registered under an id, even if it has left since.
+func (l *Ledger) Node(id scheduler.NodeID) *Node { return l.byID[id] }
 
 // Total returns the size of the cluster. Hadoop reads the sum of vcores as a 32-bit number.
 func (l *Ledger) Total() Resource {
@@ -77,11 +71,9 @@ func (l *Ledger) Total() Resource {
 
 // AddNode registers a node.
 func (l *Ledger) AddNode(spec scheduler.Node) *Node {
-	if block := paged.At(&l.blocks, int(spec.ID/nodesPerBlock)); *block == nil {
-		*block = new([nodesPerBlock]Node)
-	}
-	node := l.Node(spec.ID)
-	*node = Node{ID: spec.ID, Name: spec.Name, Rack: spec.Rack, Total: spec.Size, Free: spec.Size}
+	node := &Node{ID: spec.ID, Name: spec.Name, Rack: spec.Rack, Total: spec.Size}
+	*paged.At(&l.byID, int(spec.ID)), *paged.At(&l.berths, int(spec.ID)) = node, berth{}
+	l.setFree(node, spec.Size)
 	l.register(node)
 	return node
 }
@@ -92,6 +84,9 @@ func (l *Ledger) register(node *Node) {
 	l.byRack[node.Rack] = append(l.byRack[node.Rack], node)
 	l.total = l.total.Add(node.Total)
 	l.largest = l.largest.Max(node.Total)
+	if l.smallest = l.smallest.Min(node.Total); len(l.Nodes) == 1 {
+		l.smallest = node.Total
+	}
 }
 
 // RemoveNode takes a node out of the cluster. The caller has ended its containers.
@@ -115,7 +110,7 @@ func (l *Ledger) ResizeNode(node *Node, size Resource) {
 		return
 	}
 	l.RemoveNode(node)
-	node.Free = node.Free.Add(size).Sub(node.Total)
+	l.setFree(node, node.Free.Add(size).Sub(node.Total))
 	node.Total = size
 	l.register(node)
 }
@@ -143,6 +138,9 @@ func (l *Ledger) IsForNoNode(lane *Lane) bool {
 	}
 	return true
 }
+
+// SuitsEveryNode reports whether each node is known to be large enough for size.
+func (l *Ledger) SuitsEveryNode(size Resource) bool { return size.FitsIn(l.smallest) }
 
 // LargestContainer caps the configured maximum by the largest amount of each type that any node has.
 func (l *Ledger) LargestContainer(configured Resource) Resource {

@@ -24,7 +24,7 @@ type Book struct {
 
 	pools        []*pool
 	nodes        []nodeView
-	changedNodes []*ledger.Node
+	changedNodes []nodeChange
 
 	waiters      map[scheduler.AppID]*Waiter
 	staleWaiters []*Waiter
@@ -84,7 +84,7 @@ func (b *Book) Attach(app App, attempt *ledger.Attempt) *Waiter {
 		b.waiters[attempt.App] = &Waiter{}
 	}
 	w := b.waiters[attempt.App]
-	w.app, w.attempt = app, attempt
+	w.app, w.attempt, attempt.Waiter = app, attempt, w
 	b.Touch(w)
 	return w
 }
@@ -113,8 +113,8 @@ func (b *Book) Settle() {
 		return
 	}
 	b.nowMs = b.clock.Now().Milliseconds()
-	for _, node := range b.changedNodes {
-		b.recount(node)
+	for _, change := range b.changedNodes {
+		b.recount(change)
 	}
 	for _, w := range b.staleWaiters {
 		b.regroup(w)
@@ -163,7 +163,7 @@ func (b *Book) Check() error {
 	for id, w := range b.waiters {
 		line, key := b.keyOf(w)
 		g := w.group
-		if fitsOwn := slices.ContainsFunc(slices.Collect(w.attempt.Claimed()), func(node *ledger.Node) bool {
+		if fitsOwn := slices.ContainsFunc(slices.Collect(b.ledger.ClaimedBy(w.attempt)), func(node *ledger.Node) bool {
 			return b.counted(key.Size).FitsIn(b.viewOf(node).free)
 		}); line != nil && fitsOwn != (w.fitsOwn > 0) {
 			return fmt.Errorf("app %d is counted as fitting %d of the nodes that it has reserved", id, w.fitsOwn)
@@ -187,7 +187,7 @@ func (b *Book) reasonAfresh(w *Waiter, line *Line, key Key) scheduler.WaitReason
 	reason := scheduler.NoNodeFits
 	for _, node := range b.ledger.Nodes {
 		if view := b.viewOf(node); node.Label == key.Label {
-			if seen.include(&view, 1); size.FitsIn(view.free) {
+			if seen.include(&view, b.isReserved(node), 1); size.FitsIn(view.free) {
 				reason = laterOf(reason, b.whyNotOn(node, w, key.Choosy))
 			}
 		}
@@ -209,7 +209,7 @@ func (b *Book) keyOf(w *Waiter) (*Line, Key) {
 	line, key := w.app.FirstAsk()
 	if size := b.counted(key.Size); line != nil && size != w.judgedSize {
 		w.judgedSize, w.fitsOwn = size, 0
-		for node := range w.attempt.Claimed() {
+		for node := range b.ledger.ClaimedBy(w.attempt) {
 			w.countOwn(&b.nodes[node.ID], 1)
 		}
 	}

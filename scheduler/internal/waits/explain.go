@@ -158,7 +158,7 @@ func (b *Book) reservers(class *sizeClass) Holders {
 	return Remember(b, reserversOf{class}, func() Holders {
 		byApp := map[scheduler.AppID]scheduler.Holder{}
 		for _, node := range b.nodesOf(class.pool) {
-			if c := node.Claim; c != nil && class.size.FitsIn(node.Free) {
+			if c := b.ledger.ClaimOn(node.ID); c != nil && class.size.FitsIn(node.Free) {
 				byApp[c.Attempt.App] = scheduler.Holder{App: c.Attempt.App, Size: c.Size, Nodes: byApp[c.Attempt.App].Nodes + 1}
 			}
 		}

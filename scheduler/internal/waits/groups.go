@@ -202,10 +202,10 @@ func (b *Book) judgeChoosy(g *group) {
 		return b.whyNotOn(node, g.only, true)
 	}
 	reason := scheduler.NoNodeFits
-	if g.witness != nil {
+	if g.witness != nil && !g.witness.Left {
 		reason = verdictOn(g.witness)
 	}
-	for node := range g.only.attempt.Claimed() {
+	for node := range b.ledger.ClaimedBy(g.only.attempt) {
 		reason = laterOf(reason, verdictOn(node))
 	}
 	for i := 0; i < len(b.ledger.Nodes) && laterOf(reason, best) != reason; i++ {
@@ -218,8 +218,8 @@ func (b *Book) judgeChoosy(g *group) {
 
 // whyNotOn is for a node that fits.
 func (b *Book) whyNotOn(node *ledger.Node, w *Waiter, choosy bool) scheduler.WaitReason {
-	switch {
-	case node.Claim != nil && node.Claim.Attempt != w.attempt:
+	switch claim := b.ledger.ClaimOn(node.ID); {
+	case claim != nil && claim.Attempt != w.attempt:
 		return scheduler.NodesReserved
 	case w.attempt.Shuns(node):
 		return scheduler.Blacklisted

@@ -13,10 +13,14 @@ type nodeView struct {
 	// pool is nil unless the node is registered.
 	pool        *pool
 	free, total scheduler.Resource
-	// holder has reserved it.
-	holder *Waiter
 	// queued is set while its heartbeat waits for the scheduler, and changed while it is to be counted again.
 	queued, countedQueued, changed bool
+}
+
+// nodeChange is a node that is to be counted again, and what it was reserved for when it was last counted.
+type nodeChange struct {
+	node        *ledger.Node
+	claimBefore *ledger.Claim
 }
 
 // pool is the nodes of one label.
@@ -25,9 +29,7 @@ type pool struct {
 	nodes       int
 	free, total scheduler.Resource
 	sizes       []*sizeClass
-	// least is no larger than any of those sizes.
-	least   scheduler.Resource
-	changed bool
+	changed     bool
 }
 
 // sizeClass counts the nodes on which one size fits. Its stopwatch runs for the reason that those give.
@@ -50,45 +52,14 @@ func ifSqueezed(reason scheduler.WaitReason) scheduler.WaitReason {
 	return reason
 }
 
-// NodeChanged notes that a node joined or left, or that its room or reservation changed.
+// NodeChanged notes that a node joined or left, or that its room changed. It comes before a change of its reservation.
 func (b *Book) NodeChanged(node *ledger.Node) {
 	if b == nil {
 		return
 	}
 	if view := paged.At(&b.nodes, int(node.ID)); !view.changed {
-		view.changed, b.changedNodes = true, append(b.changedNodes, node)
+		view.changed, b.changedNodes = true, append(b.changedNodes, nodeChange{node, b.ledger.ClaimOn(node.ID)})
 	}
-}
-
-// HandOver counts a node as reserved by next, which may be nil, in place of its holder. If that could change why any app
-// waits, it does nothing and returns false. The book must be settled.
-func (b *Book) HandOver(node scheduler.NodeID, next *Waiter) bool {
-	if b == nil {
-		return true
-	}
-	view := &b.nodes[node]
-	if view.queued || view.holder != nil && view.holder.judgedSize.FitsIn(view.free) || next != nil && next.judgedSize.FitsIn(view.free) {
-		return false
-	}
-	// Who holds a node matters only to a holder whose ask fits it.
-	if (view.holder == nil) != (next == nil) && view.pool.least.FitsIn(view.free) {
-		for _, class := range view.pool.sizes {
-			if class.groups > 0 && class.size.FitsIn(view.free) && (class.open < 2 || len(b.choosy) > 0) {
-				return false
-			}
-		}
-		opened := 1
-		if next != nil {
-			opened = -1
-		}
-		for _, class := range view.pool.sizes {
-			if class.size.FitsIn(view.free) {
-				class.open, class.reserved = class.open+opened, class.reserved-opened
-			}
-		}
-	}
-	view.holder = next
-	return true
 }
 
 // SetQueued says whether a node's heartbeat waits for the scheduler.
@@ -108,15 +79,11 @@ func (b *Book) counted(size scheduler.Resource) scheduler.Resource {
 }
 
 func (b *Book) viewOf(node *ledger.Node) nodeView {
-	queued := b.nodes[node.ID].queued
-	view := nodeView{free: node.Free.Max(scheduler.Resource{}), total: node.Total, queued: queued, countedQueued: queued}
-	if node.Claim != nil {
-		if view.holder = b.nodes[node.ID].holder; view.holder == nil || view.holder.attempt != node.Claim.Attempt {
-			view.holder = b.waiters[node.Claim.Attempt.App]
-		}
-	}
-	return view
+	queued := b.nodes[node.ID].queued && !node.Left
+	return nodeView{free: node.Room(), total: node.Total, queued: queued, countedQueued: queued}
 }
+
+func (b *Book) isReserved(node *ledger.Node) bool { return b.ledger.ClaimOn(node.ID) != nil }
 
 func (b *Book) poolOf(label string) *pool {
 	for _, p := range b.pools {
@@ -128,25 +95,24 @@ func (b *Book) poolOf(label string) *pool {
 	return b.pools[len(b.pools)-1]
 }
 
-func (b *Book) recount(node *ledger.Node) {
+func (b *Book) recount(change nodeChange) {
+	node, claim := change.node, b.ledger.ClaimOn(change.node.ID)
 	before, now := &b.nodes[node.ID], b.viewOf(node)
-	if !node.Left {
+	if now.pool = before.pool; node.Left {
+		now.pool = nil
+	} else if now.pool == nil || len(b.pools) > 1 {
 		now.pool = b.poolOf(node.Label)
 	}
-	if before.changed = false; *before == now {
+	if before.changed = false; *before == now && claim == change.claimBefore {
 		return
 	}
-	if before.holder != nil && before.holder.countOwn(before, -1) {
-		b.Touch(before.holder)
-	}
-	if now.holder != nil && now.holder.countOwn(&now, 1) {
-		b.Touch(now.holder)
-	}
+	b.countOwn(change.claimBefore, before, -1)
+	b.countOwn(claim, &now, 1)
 	if before.pool != nil {
-		before.pool.include(before, -1)
+		before.pool.include(before, change.claimBefore != nil, -1)
 	}
 	if now.pool != nil {
-		now.pool.include(&now, 1)
+		now.pool.include(&now, claim != nil, 1)
 	}
 	if before.pool != now.pool && (before.pool != nil && before.pool.nodes == 0 || now.pool != nil && now.pool.nodes == 1) {
 		b.TouchLines(func(*Key) bool { return true })
@@ -154,18 +120,28 @@ func (b *Book) recount(node *ledger.Node) {
 	*before = now
 }
 
-func (p *pool) include(view *nodeView, sign int) {
-	p.nodes, p.changed = p.nodes+sign, true
-	p.free, p.total = p.free.Add(view.free.Times(int64(sign))), p.total.Add(view.total.Times(int64(sign)))
-	for _, class := range p.sizes {
-		class.include(view, sign)
+func (b *Book) countOwn(claim *ledger.Claim, view *nodeView, sign int) {
+	if claim != nil {
+		if holder, _ := claim.Attempt.Waiter.(*Waiter); holder.countOwn(view, sign) {
+			b.Touch(holder)
+		}
 	}
 }
 
-func (c *sizeClass) include(view *nodeView, sign int) {
+func (p *pool) include(view *nodeView, reserved bool, sign int) {
+	p.nodes, p.changed = p.nodes+sign, true
+	p.free, p.total = p.free.Add(view.free.Times(int64(sign))), p.total.Add(view.total.Times(int64(sign)))
+	for _, class := range p.sizes {
+		if class.size.FitsIn(view.free) {
+			class.include(view, reserved, sign)
+		}
+	}
+}
+
+// include is for a node that fits.
+func (c *sizeClass) include(view *nodeView, reserved bool, sign int) {
 	switch {
-	case !c.size.FitsIn(view.free):
-	case view.holder != nil:
+	case reserved:
 		c.reserved += sign
 	case view.countedQueued:
 		c.open, c.queued = c.open+sign, c.queued+sign
@@ -184,12 +160,9 @@ func (b *Book) sizeClassFor(key Key) *sizeClass {
 	}
 	class := &sizeClass{size: size, pool: p}
 	for _, node := range b.ledger.Nodes {
-		if view := &b.nodes[node.ID]; view.pool == p {
-			class.include(view, 1)
+		if view := &b.nodes[node.ID]; view.pool == p && size.FitsIn(view.free) {
+			class.include(view, b.isReserved(node), 1)
 		}
-	}
-	if p.least = p.least.Min(size); len(p.sizes) == 0 {
-		p.least = size
 	}
 	p.sizes = append(p.sizes, class)
 	return class
