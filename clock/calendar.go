@@ -3,14 +3,18 @@ package clock
 import (
 	"math"
 	"time"
+
+	"yarnsim/internal/prefetch"
 )
 
-// dayBits makes a day of the calendar last about a quarter of a second.
-const dayBits = 28
+// dayBits makes a day of the calendar last about an eighth of a second.
+const dayBits = 27
 
 // Calendar is a Queue for very many events. Only those of the present day are kept in order. The others lie unsorted
 // on the page of their day, so that neither Push nor Pop wanders through memory. The zero value is empty.
 type Calendar[E any] struct {
+	// Soon, if set, hears of events shortly before they are due.
+	Soon func(E)
 	// due holds the events up to the end of today.
 	due   Queue[E]
 	today int64
@@ -94,8 +98,11 @@ func (c *Calendar[E]) turnPage() {
 	delete(c.pages, p.day)
 	for c.today = p.day; p.first != nil; p.filled = leafletSize {
 		read := p.first
+		prefetch.Value(read.next)
 		for _, each := range read.events[:p.filled] {
-			c.due.Push(each.at, each.rank, each.event)
+			if c.due.Push(each.at, each.rank, each.event); c.Soon != nil {
+				c.Soon(each.event)
+			}
 		}
 		p.first = read.next
 		*read, c.spare = leaflet[E]{next: c.spare}, read

@@ -76,6 +76,17 @@ type Coaster interface {
 	Coast(nodes NodeSpan, spent func(each Work, heartbeats int64)) int
 }
 
+// Foreseer is implemented by a scheduler that gains from hearing of heartbeats early. That must change no decision.
+type Foreseer interface {
+	Foresee(coming *Coming)
+}
+
+// Coming is the next few nodes that have something to report, and about what they will report.
+type Coming struct {
+	Nodes          []NodeID
+	Launched, Done []ContainerID
+}
+
 // Beat is a kind of heartbeat that changes nothing. The kinds differ in their work.
 type Beat uint8
 

@@ -17,7 +17,7 @@ type app struct {
 	account *account
 
 	// containers holds the live ones by number. Those of an earlier attempt have all ended.
-	containers paged.Table[container]
+	containers paged.Table[int32, container]
 	master     *container
 	// leaving is set once the app has ended, which the scheduler may have yet to hear.
 	leaving bool
@@ -71,7 +71,7 @@ func (r *run) submit(job *workloads.Job, row *result.App, submittedAt time.Durat
 	}
 	row.Queue, row.Attempts = queue, row.Attempts+1
 	r.expectActivity(r.now())
-	r.apps[a.id] = a
+	r.apps.Set(a.id, a)
 	r.watchAccepted(a)
 	a.account.count(result.AppsPending, 1)
 	if job.Unmanaged {
@@ -145,7 +145,7 @@ func (r *run) removeApp(a *app, state result.State) {
 	r.stopWatching(a.row)
 	r.scheduler.Finish(a.id)
 	r.applyDecisions()
-	delete(r.apps, a.id)
+	r.apps.Delete(a.id)
 	a.account.count(a.stateGauge(), -1)
 	a.account.count(endGauges[state], 1)
 	r.tally(a)

@@ -24,7 +24,7 @@ func (r *run) checkContainers() error {
 	}
 	var held scheduler.Resource
 	var runningMB int64
-	for _, a := range r.apps {
+	for a := range r.apps.Values() {
 		for c := range a.containers.Values() {
 			if held = held.Add(c.size); c.running {
 				runningMB += c.size.MB

@@ -1,7 +1,6 @@
 package sim
 
 import (
-	"maps"
 	"slices"
 
 	"yarnsim/scheduler"
@@ -103,8 +102,7 @@ func (r *run) closeUnfinishedApps() {
 	for _, absent := range r.unrecovered {
 		r.countAbsence(absent)
 	}
-	for _, id := range slices.Sorted(maps.Keys(r.apps)) {
-		a := r.apps[id]
+	for a := range r.apps.Values() {
 		r.tally(a)
 		a.row.WaitMs = a.row.WaitMs.Add(r.waited(a))
 		if r.world.stalled && (!a.onlyServes() || a.hasEndingTask()) {

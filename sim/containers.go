@@ -37,7 +37,7 @@ func (r *run) applyDecisions() {
 		r.syncQueues()
 	}
 	for _, ending := range decisions.Ended {
-		r.containerEnded(r.apps[ending.ID.App].containers.Get(ending.ID.Number), ending.Cause)
+		r.containerEnded(r.apps.Get(ending.ID.App).containers.Get(ending.ID.Number), ending.Cause)
 	}
 	for i := range decisions.Allocated {
 		r.containerAllocated(&decisions.Allocated[i])
@@ -45,7 +45,7 @@ func (r *run) applyDecisions() {
 	for i := 0; r.traits.ReservedIsUsed && i < len(decisions.Reservations); i++ {
 		change := &decisions.Reservations[i]
 		for _, id := range [...]scheduler.ContainerID{change.Before, change.Now.ID} {
-			if a := r.apps[id.App]; id.Number != 0 && a != nil {
+			if a := r.apps.Get(id.App); id.Number != 0 && a != nil {
 				r.refreshUsage(a.account)
 			}
 		}
@@ -64,23 +64,14 @@ func (r *run) applyDecisions() {
 
 // retire lets go of what a spare container would otherwise keep in memory.
 func (r *run) retire(c *container) {
-	c.app, c.batch, c.launchedBefore, c.doneBefore, r.spare = nil, nil, nil, nil, append(r.spare, c)
-}
-
-func (r *run) newContainer() *container {
-	last := len(r.spare) - 1
-	if last < 0 {
-		return new(container)
-	}
-	c := r.spare[last]
-	r.spare = r.spare[:last]
-	return c
+	c.app, c.batch, c.launchedBefore, c.doneBefore = nil, nil, nil, nil
+	r.spare.Put(c)
 }
 
 func (r *run) containerAllocated(placed *scheduler.Placement) {
-	a := r.apps[placed.ID.App]
+	a := r.apps.Get(placed.ID.App)
 	r.containers++
-	c := r.newContainer()
+	c := r.spare.Take()
 	*c = container{
 		id: placed.ID, serial: r.containers, app: a, node: placed.Node, size: placed.Size, key: placed.Key,
 		allocatedAt: r.now(),

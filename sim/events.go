@@ -62,7 +62,7 @@ func (r *run) changeNodes(event *Event) (err error) {
 
 func (r *run) changeApp(event *Event) error {
 	var a *app
-	for _, candidate := range r.apps {
+	for candidate := range r.apps.Values() {
 		if candidate.job.ID == event.Job && !candidate.leaving && (a == nil || candidate.id < a.id) {
 			a = candidate
 		}

@@ -2,7 +2,6 @@ package sim
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 
 	"yarnsim/sim/result"
@@ -100,9 +99,9 @@ func (r *run) stop(evict bool) (evicted []*app) {
 	r.flushBacklog()
 	r.down = true
 	if evict {
-		for _, id := range slices.Sorted(maps.Keys(r.apps)) {
-			evicted = append(evicted, r.apps[id])
-			r.removeApp(r.apps[id], result.Killed)
+		for a := range r.apps.Values() {
+			evicted = append(evicted, a)
+			r.removeApp(a, result.Killed)
 		}
 	}
 	for _, n := range r.nodesInOrder() {

@@ -84,7 +84,7 @@ func (r *run) finalQueues() []result.FinalQueue {
 			countHistory(queueOf[a], row)
 		}
 	}
-	for _, live := range r.apps {
+	for live := range r.apps.Values() {
 		for a := live.account; a != nil; a = a.parent {
 			r.countHoldings(queueOf[a], live)
 		}

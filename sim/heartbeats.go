@@ -2,6 +2,7 @@ package sim
 
 import (
 	"encoding/binary"
+	"math/bits"
 	"slices"
 	"time"
 
@@ -36,6 +37,9 @@ type ring struct {
 // none before limit does.
 func (r *run) beatBefore(limit time.Duration) bool {
 	for at := r.nextBeatBefore(limit); at < limit; at = r.nextBeatBefore(limit) {
+		if r.cursor >= r.foreseenUntil && len(r.flags) > 2*foresightNodes {
+			r.foresee()
+		}
 		if r.shortcuts != nil {
 			// Without timers, nothing else would look for a quiet stretch.
 			if r.cursor == 0 && len(r.timers) == 0 && limit-at > 2*r.NodeInterval {
@@ -74,26 +78,33 @@ func (r *run) nextBeatBefore(limit time.Duration) time.Duration {
 
 func (r *run) moveCursor(nodes int) {
 	if r.cursor += nodes; r.cursor == len(r.flags) {
-		r.cursor, r.roundStart = 0, r.roundStart+r.NodeInterval
+		r.cursor, r.foreseenUntil, r.roundStart = 0, 0, r.roundStart+r.NodeInterval
 	}
 }
 
 // silentFrom returns some nodes in a row that are up, have nothing to report, and have their phase before limit.
 func (r *ring) silentFrom(first int, limit time.Duration) scheduler.NodeSpan {
 	// The scheduler may stop at the very first, so looking far ahead does not pay.
-	const most, eightSilent = 128, 0x0101010101010101 * uint64(nodeUp)
-	end, last := first, min(first+most, len(r.flags))
-	for end+8 <= last && binary.LittleEndian.Uint64(r.flags[end:]) == eightSilent {
-		end += 8
-	}
-	for end < last && r.flags[end] == nodeUp {
-		end++
-	}
+	const most = 128
+	end := r.silentUntil(first, min(first+most, len(r.flags)))
 	if end > first && r.phases[end-1] >= limit {
 		due, _ := slices.BinarySearch(r.phases[first:end], limit)
 		end = first + due
 	}
 	return scheduler.NodeSpan{First: scheduler.NodeID(first), End: scheduler.NodeID(end)}
+}
+
+func (r *ring) silentUntil(id, end int) int {
+	const eightSilent = 0x0101010101010101 * uint64(nodeUp)
+	for ; id+8 <= end; id += 8 {
+		if others := binary.LittleEndian.Uint64(r.flags[id:]) ^ eightSilent; others != 0 {
+			return id + bits.TrailingZeros64(others)/8
+		}
+	}
+	for id < end && r.flags[id] == nodeUp {
+		id++
+	}
+	return id
 }
 
 // coast deals in bulk with the heartbeats of the first few silent nodes, and returns how many.

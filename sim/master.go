@@ -92,7 +92,7 @@ type idleMasters struct{ *run }
 func (m idleMasters) Now() scheduler.Moment { return scheduler.Moment{At: m.now(), Rank: m.rank} }
 
 func (m idleMasters) BeatSince(id scheduler.AppID, since scheduler.Moment) bool {
-	a := m.apps[id]
+	a := m.apps.Get(id)
 	if a == nil {
 		return false
 	}
@@ -107,6 +107,8 @@ func (r *run) masterBeat(a *app) {
 	r.countIdleBeats(a)
 	a.nextBeat, a.wakeAt = r.now()+r.MasterInterval, never
 
+	prefetchAll(a.unreadGrants)
+	prefetchAll(a.unreadNews)
 	late := a.job.Pacing == workloads.SLS
 	if late {
 		r.absorb(a, a.unreadNews)

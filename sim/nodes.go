@@ -169,7 +169,7 @@ func (r *run) crashNode(n *node) {
 	r.flags[n.id] &^= nodeUp
 	r.schedule(n.expiresAt, nodeExpires, uint64(n.number), n)
 	r.expectActivity(n.expiresAt)
-	for _, a := range r.apps {
+	for a := range r.apps.Values() {
 		for c := range a.containers.Values() {
 			if c.node == n.id {
 				r.stopTask(c)

@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"yarnsim/clock"
+	"yarnsim/internal/paged"
+	"yarnsim/internal/prefetch"
 	"yarnsim/scheduler"
 	"yarnsim/sim/metrics"
 	"yarnsim/sim/result"
@@ -66,7 +68,8 @@ type run struct {
 	backlog
 
 	cluster
-	apps map[scheduler.AppID]*app
+	foresight
+	apps paged.Table[scheduler.AppID, app]
 	// beatingApps holds those whose master runs, which in a long backlog are few.
 	beatingApps map[*app]struct{}
 	// homed also counts the apps whose submission is still queued.
@@ -77,7 +80,7 @@ type run struct {
 	containers  uint64
 	asks        []scheduler.Ask
 	// spare holds containers whose tasks have finished, and to which nothing refers any more.
-	spare []*container
+	spare prefetch.Spares[container]
 	// lostMasters holds the apps that need a new attempt once the present decisions have been read, and
 	// unrecovered those that need one when the sub-cluster returns.
 	lostMasters []*app
@@ -93,7 +96,7 @@ type run struct {
 }
 
 func (r *run) start() (err error) {
-	r.apps, r.beatingApps, r.killsAt = map[scheduler.AppID]*app{}, map[*app]struct{}{}, never
+	r.beatingApps, r.killsAt, r.events.Soon = map[*app]struct{}{}, never, prefetchSubject
 	r.registry = metrics.NewRegistry(&r.clock)
 	r.meter = newMeter(&r.Config, r.registry)
 	if r.scheduler, err = r.Scheduler(r.SchedulerConfig, &r.clock, r.meter); err != nil {
@@ -107,6 +110,7 @@ func (r *run) start() (err error) {
 		r.shortcuts, _ = r.scheduler.(scheduler.Shortcuts)
 		r.coaster, _ = r.shortcuts.(scheduler.Coaster)
 	}
+	r.foreseer, _ = r.scheduler.(scheduler.Foreseer)
 	if listener, able := r.shortcuts.(scheduler.MasterListener); able {
 		listener.ListenTo(idleMasters{r})
 	}

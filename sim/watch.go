@@ -182,7 +182,7 @@ func (r *run) explain(w *watch) result.Sample {
 		sample.Wait, _ = r.explainer.Explain(w.app.id)
 		r.addSizes(&sample, w.app)
 		for _, holder := range sample.Holders {
-			if other := r.apps[holder.App]; other != nil {
+			if other := r.apps.Get(holder.App); other != nil {
 				sample.HeldBy = append(sample.HeldBy, result.Holder{
 					App: other.job.ID, Queue: other.row.Queue, Size: r.traits.Types.Spell(holder.Size), ReservedNodes: holder.Nodes,
 				})

@@ -1,17 +1,21 @@
 // Package paged keeps values by small whole numbers, which may have wide gaps between them.
 package paged
 
-import "iter"
+import (
+	"iter"
+
+	"yarnsim/internal/prefetch"
+)
 
 const pageSize = 16
 
 // Table holds a pointer for some numbers. A gap costs next to nothing. The zero value is empty.
-type Table[T any] struct {
+type Table[N ~int32, T any] struct {
 	pages []*[pageSize]*T
 }
 
 // Get returns nil for a number that has no value.
-func (t *Table[T]) Get(number int32) *T {
+func (t *Table[N, T]) Get(number N) *T {
 	if page := uint32(number) / pageSize; int(page) < len(t.pages) && t.pages[page] != nil {
 		return t.pages[page][uint32(number)%pageSize]
 	}
@@ -19,7 +23,7 @@ func (t *Table[T]) Get(number int32) *T {
 }
 
 // Set takes a number that is not negative.
-func (t *Table[T]) Set(number int32, value *T) {
+func (t *Table[N, T]) Set(number N, value *T) {
 	page := int(uint32(number) / pageSize)
 	if page >= len(t.pages) {
 		t.pages = append(t.pages, make([]*[pageSize]*T, page+1-len(t.pages))...)
@@ -30,8 +34,22 @@ func (t *Table[T]) Set(number int32, value *T) {
 	t.pages[page][uint32(number)%pageSize] = value
 }
 
+// Delete is Set to nil, and frees the page if that was its last value.
+func (t *Table[N, T]) Delete(number N) {
+	if t.Set(number, nil); *t.pages[number/pageSize] == [pageSize]*T{} {
+		t.pages[number/pageSize] = nil
+	}
+}
+
+// Prefetch starts loading the place of a number's value.
+func (t *Table[N, T]) Prefetch(number N) {
+	if page := uint32(number) / pageSize; int(page) < len(t.pages) && t.pages[page] != nil {
+		prefetch.Value(&t.pages[page][uint32(number)%pageSize])
+	}
+}
+
 // Values yields what is not nil, by number.
-func (t *Table[T]) Values() iter.Seq[*T] {
+func (t *Table[N, T]) Values() iter.Seq[*T] {
 	return func(yield func(*T) bool) {
 		for _, page := range t.pages {
 			for i := 0; page != nil && i < pageSize; i++ {

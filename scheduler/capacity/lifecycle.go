@@ -28,6 +28,8 @@ func (s *capacityScheduler) startAttempt(a *app) {
 		a.masterPartition = s.labelOf(a.masterLabel)
 	}
 	s.apps[a.App], a.waiter = a, s.waiting.book.Attach(waitingApp{s, a}, &a.Attempt)
+	a.Owner = a
+	s.keeper.Remember(&a.Attempt)
 	if p := s.personOf(a); !s.judgeRunnable(a) {
 		p.held = append(p.held, a)
 	}
@@ -58,6 +60,7 @@ func (s *capacityScheduler) endAttempt(a *app) {
 	}
 	s.movePending(a, a.leaf, -1)
 	a.Asks = ledger.Asks{}
+	s.keeper.Forget(&a.Attempt)
 	s.withdrawHeadroom(a)
 	if s.leave(a); a.runnable {
 		s.countRunnable(a, -1)

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"yarnsim/internal/paged"
+	"yarnsim/internal/prefetch"
 	"yarnsim/scheduler"
 	"yarnsim/scheduler/internal/ledger"
 )
@@ -73,6 +74,17 @@ func (s *capacityScheduler) ResizeNode(id scheduler.NodeID, size resource) {
 		s.dropReservation(node.Reserved)
 	}
 	s.resizeQueues()
+}
+
+func (s *capacityScheduler) Foresee(coming *scheduler.Coming) {
+	s.waiting.book.Foresee(coming.Nodes)
+	for _, id := range coming.Nodes {
+		prefetch.Value(&s.nodes[id])
+	}
+	s.keeper.Foresee(s.ledger, coming, func(attempt *ledger.Attempt) {
+		a, _ := attempt.Owner.(*app)
+		prefetch.Value(a)
+	})
 }
 
 func (s *capacityScheduler) Heartbeat(id scheduler.NodeID, launched, done []scheduler.ContainerID) {

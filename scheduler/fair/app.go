@@ -58,6 +58,7 @@ func (s *fairScheduler) newAttempt(submission scheduler.Submission, number int32
 	a.claimant = claimant{startMs: s.nowMs(), sortName: fmt.Sprintf("%04d", submission.App), used: &a.Used, asApp: a}
 	a.Owner, a.weight = a, s.weightOf(a)
 	s.apps[submission.App], a.waiter = a, s.waiting.book.Attach(waitingApp{s, a}, &a.Attempt)
+	s.keeper.Remember(&a.Attempt)
 	return a
 }
 

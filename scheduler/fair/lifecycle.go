@@ -85,6 +85,7 @@ func (s *fairScheduler) endAttempt(a *app) {
 		s.unreserve(node)
 	}
 	a.stopped, a.Asks = true, ledger.Asks{}
+	s.keeper.Forget(&a.Attempt)
 	wasRunnable := a.runnable
 	s.leave(a)
 	if wasRunnable {

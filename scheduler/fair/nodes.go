@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"yarnsim/internal/paged"
+	"yarnsim/internal/prefetch"
 	"yarnsim/scheduler"
 	"yarnsim/scheduler/internal/ledger"
 )
@@ -53,6 +54,11 @@ func (s *fairScheduler) Heartbeat(id scheduler.NodeID, launched, done []schedule
 	work := s.offerNode(node)
 	s.ledger.AdoptMasters()
 	s.probe.End(scheduler.NodeUpdate, work)
+}
+
+func (s *fairScheduler) Foresee(coming *scheduler.Coming) {
+	s.waiting.book.Foresee(coming.Nodes)
+	s.keeper.Foresee(s.ledger, coming, func(attempt *ledger.Attempt) { prefetch.Value(ownerOf(attempt)) })
 }
 
 // offerAllNodes is a round of continuous scheduling: the nodes with most free memory first.

@@ -12,6 +12,7 @@ import (
 type Attempt struct {
 	App    scheduler.AppID
 	Number int32
+	live   paged.Table[int32, Container]
 	// Owner is the scheduler's own record of it, and Waiter that of the book of waits.
 	Owner, Waiter any
 	// Used sums the live containers.
@@ -22,7 +23,6 @@ type Attempt struct {
 	AwaitsMaster bool
 
 	lastNumber          int32
-	live                paged.Table[Container]
 	liveCount, mostLive int
 	ungranted           []*Container
 	blacklist           map[string]bool

@@ -35,12 +35,8 @@ func (c *Container) placement() scheduler.Placement {
 }
 
 // NewContainer returns a container that is about to be allocated or reserved.
-func (l *Ledger) NewContainer(node *Node, claim Claim, number int32) (c *Container) {
-	if last := len(l.spare) - 1; last >= 0 {
-		c, l.spare = l.spare[last], l.spare[:last]
-	} else {
-		c = new(Container)
-	}
+func (l *Ledger) NewContainer(node *Node, claim Claim, number int32) *Container {
+	c := l.spare.Take()
 	*c = Container{ID: claim.Attempt.idOf(number), Claim: claim, Node: node}
 	return c
 }
@@ -113,7 +109,10 @@ func (l *Ledger) Vacate(c *Container) {
 }
 
 // Recycle lets a later container take the place of one that has left its node, and that nothing refers to.
-func (l *Ledger) Recycle(c *Container) { c.Attempt, l.spare = nil, append(l.spare, c) }
+func (l *Ledger) Recycle(c *Container) {
+	c.Attempt = nil
+	l.spare.Put(c)
+}
 
 // Record returns the decisions that have not been handed out, to add to them.
 func (l *Ledger) Record() *scheduler.Decisions {

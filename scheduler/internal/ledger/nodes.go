@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"yarnsim/internal/paged"
+	"yarnsim/internal/prefetch"
 	"yarnsim/scheduler"
 )
 
@@ -51,7 +52,7 @@ type Ledger struct {
 	handedOut bool
 	// newMasters holds the masters allocated in the present call; see AdoptMasters.
 	newMasters []*Container
-	spare      []*Container
+	spare      prefetch.Spares[Container]
 }
 
 // New returns an empty ledger.

@@ -8,12 +8,35 @@ type Keeper struct {
 	Live   func(scheduler.ContainerID) *Container
 	End    func(*Container, scheduler.Cause)
 	Vacate func(*Container)
+	// recent spares most calls of Live.
+	recent [1 << 13]*Attempt
+}
+
+func (k *Keeper) recentFor(app scheduler.AppID) **Attempt {
+	return &k.recent[uint32(app)%uint32(len(k.recent))]
+}
+
+// Remember is for an attempt that starts.
+func (k *Keeper) Remember(a *Attempt) { *k.recentFor(a.App) = a }
+
+// Forget is for an attempt that has ended.
+func (k *Keeper) Forget(a *Attempt) {
+	if recent := k.recentFor(a.App); *recent == a {
+		*recent = nil
+	}
+}
+
+func (k *Keeper) live(id scheduler.ContainerID) *Container {
+	if a := *k.recentFor(id.App); a != nil && a.App == id.App {
+		return a.Live(id)
+	}
+	return k.Live(id)
 }
 
 // Release ends the containers that a master gives back.
 func (k *Keeper) Release(ids []scheduler.ContainerID) {
 	for _, id := range ids {
-		switch c := k.Live(id); {
+		switch c := k.live(id); {
 		case c == nil:
 		case c.Granted:
 			k.End(c, scheduler.Killed)
@@ -26,12 +49,12 @@ func (k *Keeper) Release(ids []scheduler.ContainerID) {
 // Hear takes in what a node's heartbeat says has started and ended.
 func (k *Keeper) Hear(node *Node, launched, done []scheduler.ContainerID) {
 	for _, id := range launched {
-		if c := k.Live(id); c != nil && c.Node == node {
+		if c := k.live(id); c != nil && c.Node == node {
 			c.Launch()
 		}
 	}
 	for _, id := range done {
-		c := k.Live(id)
+		c := k.live(id)
 		if c == nil {
 			c = node.Find(id)
 		} else {

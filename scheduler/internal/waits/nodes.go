@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"yarnsim/internal/paged"
+	"yarnsim/internal/prefetch"
 	"yarnsim/scheduler"
 	"yarnsim/scheduler/internal/ledger"
 )
@@ -59,6 +60,13 @@ func (b *Book) NodeChanged(node *ledger.Node) {
 	}
 	if view := paged.At(&b.nodes, int(node.ID)); !view.changed {
 		view.changed, b.changedNodes = true, append(b.changedNodes, nodeChange{node, b.ledger.ClaimOn(node.ID)})
+	}
+}
+
+// Foresee starts loading the records of nodes that may change.
+func (b *Book) Foresee(nodes []scheduler.NodeID) {
+	for i := 0; b != nil && i < len(nodes); i++ {
+		prefetch.Value(&b.nodes[nodes[i]])
 	}
 }
 
