@@ -1,5 +1,7 @@
 package capacity
 
+import "math"
+
 // mode says whose nodes an offer is for.
 type mode uint8
 
@@ -54,6 +56,9 @@ func (s *capacityScheduler) limitOfUsers(leaf *queue, of label, how mode, onlyAs
 	guarantee := s.greater(total, own.effectiveMin, step)
 	room := guarantee
 	if consumed := s.scaleUp(total, shared.usageRatio, step); s.compare(total, consumed, guarantee) >= 0 {
+		// The ratio is infinite while a user holds a type that no node has any more. Hadoop's copy of a resource then cuts
+		// the vcores to 32 bits, which keeps the sum from overflowing (Resource.newInstance).
+		consumed.VCores = min(consumed.VCores, math.MaxInt32)
 		room = consumed.Add(step)
 	}
 	even := s.shareAmong(shared.activeUsed.Add(step), leaf.users.activeWeight)
