@@ -3,14 +3,10 @@ package sls
 
 import (
 	"fmt"
-	"maps"
 	"math"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/tidwall/gjson"
 
 	"yarnsim/internal/input"
 	"yarnsim/internal/jsonrecords"
@@ -38,46 +34,36 @@ type reader struct {
 	sink    format.Sink
 	options format.Options
 	jobs    int
+	// These are kept for the next object.
+	jobFields, taskFields fields
 }
 
-// fields is an object's members. Those that are read are taken out, so that the rest can be named.
-type fields map[string]gjson.Result
-
-func (f fields) take(key string) (gjson.Result, string) {
-	value := f[key]
-	delete(f, key)
-	return value, key
-}
-
-func (r *reader) text(f fields, key, fallback string) string {
+func (r *reader) text(f *fields, key, fallback string) string {
 	value, name := f.take(key)
 	return r.Text(value, name, fallback)
 }
 
-func (r *reader) within(f fields, key string, fallback, low, high int64) int64 {
+func (r *reader) within(f *fields, key string, fallback, low, high int64) int64 {
 	value, name := f.take(key)
 	return r.Within(value, name, fallback, low, high)
 }
 
-func (r *reader) warnOfRest(f fields) {
-	if len(f) == 0 {
-		return
-	}
-	for _, key := range slices.Sorted(maps.Keys(f)) {
+func (r *reader) warnOfRest(f *fields) {
+	for _, key := range f.rest() {
 		r.sink.Warn(r.Place, fmt.Sprintf("the key %q has no effect", key))
 	}
 }
 
 func (r *reader) read(record *jsonrecords.Record) error {
 	r.Record = record
-	f := fields(jsonrecords.Fields(record.Result))
-	if f["num.nodes"].Exists() {
+	f := r.jobFields.of(record.Result)
+	if f.get("num.nodes").Exists() {
 		r.sink.SawNodes(int(r.within(f, "num.nodes", 1, 1, 1_000_000)), int(r.within(f, "num.racks", 1, 0, 1_000_000)))
 	}
-	if len(f) == 0 {
+	if len(*f) == 0 {
 		return nil
 	}
-	if !f["job.tasks"].Exists() {
+	if !f.get("job.tasks").Exists() {
 		return r.Place.Errorf("a job has no job.tasks")
 	}
 	r.jobs++
@@ -99,18 +85,19 @@ func (r *reader) read(record *jsonrecords.Record) error {
 	return nil
 }
 
-func (r *reader) readJob(f fields) *workloads.Job {
+func (r *reader) readJob(f *fields) *workloads.Job {
 	job := &workloads.Job{
 		ID: r.text(f, "job.id", "job_"+strconv.Itoa(r.jobs)), User: r.text(f, "job.user", ""), Queue: r.text(f, "job.queue.name", ""),
 		Submit: r.millis(f, "job.start.ms", 0), Label: r.text(f, "job.label.expression", ""),
 		Master: r.size(f, "am.", r.options.Master), Pacing: workloads.SLS,
 	}
-	end, kindAt := r.millis(f, "job.end.ms", 0), f["am.type"]
+	end, kindAt := r.millis(f, "job.end.ms", 0), f.get("am.type")
 	// Hadoop's own sample of a DAG has its type under the second key.
 	kind := strings.ToLower(r.text(f, "am.type", r.text(f, "yarn.sls.am.type", "mapreduce")))
-	var tasks []task
-	for _, object := range r.Objects(f.take("job.tasks")) {
-		tasks = append(tasks, r.readTask(object))
+	objects := r.Objects(f.take("job.tasks"))
+	tasks := make([]task, len(objects))
+	for i, object := range objects {
+		tasks[i] = r.readTask(object)
 	}
 	switch kind {
 	case "mapreduce":
@@ -128,7 +115,7 @@ func (r *reader) readJob(f fields) *workloads.Job {
 	return job
 }
 
-func (r *reader) size(f fields, prefix string, size workloads.Size) workloads.Size {
+func (r *reader) size(f *fields, prefix string, size workloads.Size) workloads.Size {
 	size.MB = r.within(f, prefix+"memory-mb", size.MB, 0, math.MaxInt32)
 	size.VCores = r.within(f, prefix+"vcores", size.VCores, 0, math.MaxInt32)
 	for _, name := range r.options.FurtherTypes {

@@ -9,7 +9,6 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"yarnsim/internal/jsonrecords"
 	"yarnsim/workloads"
 	"yarnsim/workloads/trace/internal/format"
 	"yarnsim/workloads/trace/internal/mapreduce"
@@ -23,14 +22,14 @@ type task struct {
 	object   gjson.Result
 }
 
-func (r *reader) millis(f fields, key string, fallback time.Duration) time.Duration {
+func (r *reader) millis(f *fields, key string, fallback time.Duration) time.Duration {
 	value, name := f.take(key)
 	return r.Millis(value, name, fallback)
 }
 
 func (r *reader) readTask(object gjson.Result) task {
-	f := fields(jsonrecords.Fields(object))
-	if !f["container.memory-mb"].Exists() {
+	f := r.taskFields.of(object)
+	if !f.get("container.memory-mb").Exists() {
 		r.sink.Estimate(format.DefaultSizes(r.options))
 	}
 	t := task{
@@ -54,7 +53,7 @@ func (r *reader) readTask(object gjson.Result) task {
 	return t
 }
 
-func (r *reader) duration(f fields, object gjson.Result) time.Duration {
+func (r *reader) duration(f *fields, object gjson.Result) time.Duration {
 	start, end := r.millis(f, "container.start.ms", -1), r.millis(f, "container.end.ms", -1)
 	switch given := r.millis(f, "container.duration.ms", r.millis(f, "duration.ms", -1)); {
 	case given >= 0:
