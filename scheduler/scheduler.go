@@ -59,6 +59,8 @@ type Factory func(config Config, now clock.Clock, probe Probe) (Scheduler, error
 type Shortcuts interface {
 	// IdleBeats takes nodes that have nothing to report, and counts their heartbeats up to the first that may change anything.
 	IdleBeats(nodes NodeSpan) IdleBeats
+	// Launched takes the launches that heartbeats would have reported, which were otherwise idle or coasted.
+	Launched(containers []ContainerID)
 	// SettledUntil returns a time before which, if no other call is made and no heartbeat decides, running only the
 	// last round of each chore leaves the same state as running them all.
 	SettledUntil() time.Duration
@@ -81,7 +83,7 @@ type Foreseer interface {
 	Foresee(coming *Coming)
 }
 
-// Coming is the next few nodes that have something to report, and about what they will report.
+// Coming is about what the next few heartbeats will report. Nodes holds those with a container that is done.
 type Coming struct {
 	Nodes          []NodeID
 	Launched, Done []ContainerID

@@ -193,9 +193,16 @@ func firstWaiting(queue *[]*batch) *batch {
 	return (*queue)[0]
 }
 
+func (k *asking) laneOf(key scheduler.AskKey) *lane {
+	if latest := k.lanes[len(k.lanes)-1]; latest.key == key {
+		return latest
+	}
+	return k.laneByKey[key]
+}
+
 // takeTask picks a waiting task for a container, or returns nil.
 func (a *app) takeTask(c *container, on *node) *batch {
-	l, sls := a.laneByKey[c.key], a.job.Pacing == workloads.SLS
+	l, sls := a.laneOf(c.key), a.job.Pacing == workloads.SLS
 	var b *batch
 	if sls {
 		b = a.firstInAnyLane(l)

@@ -12,6 +12,7 @@ type foresight struct {
 	// foreseenUntil is the first node that has not been looked at in this round.
 	foreseenUntil  int
 	coming         scheduler.Coming
+	mailed         []int
 	launched, done []*container
 }
 
@@ -23,14 +24,15 @@ func (r *run) foresee() {
 	first, f, coming := r.cursor, &r.foresight, &r.coming
 	f.foreseenUntil = min(first+foresightNodes, len(r.flags))
 	coming.Nodes, coming.Launched, coming.Done = coming.Nodes[:0], coming.Launched[:0], coming.Done[:0]
-	f.launched, f.done = f.launched[:0], f.done[:0]
-	for id := r.silentUntil(first, f.foreseenUntil); id < f.foreseenUntil; id = r.silentUntil(id+1, f.foreseenUntil) {
-		if r.flags[id] == nodeUp|nodeHasNews {
-			coming.Nodes = append(coming.Nodes, scheduler.NodeID(id))
-			prefetch.Value(&r.mail[id])
-		}
+	f.mailed, f.launched, f.done = f.mailed[:0], f.launched[:0], f.done[:0]
+	for id := r.silentUntil(first, f.foreseenUntil, 0); id < f.foreseenUntil; id = r.silentUntil(id+1, f.foreseenUntil, 0) {
+		f.mailed = append(f.mailed, id)
+		prefetch.Value(&r.mail[id])
 	}
-	for _, id := range coming.Nodes {
+	for _, id := range f.mailed {
+		if r.flags[id]&nodeHasEnds != 0 {
+			coming.Nodes = append(coming.Nodes, scheduler.NodeID(id))
+		}
 		f.launched, f.done = expect(f.launched, r.mail[id].launched), expect(f.done, r.mail[id].done)
 	}
 	for i := 0; i < len(f.done); i++ {
@@ -43,7 +45,7 @@ func (r *run) foresee() {
 	for i := 0; i < len(f.launched); i++ {
 		coming.Launched, f.launched = append(coming.Launched, f.launched[i].id), expect(f.launched, f.launched[i].launchedBefore)
 	}
-	if f.foreseer != nil && len(coming.Nodes) > 0 {
+	if f.foreseer != nil && len(f.mailed) > 0 {
 		f.foreseer.Foresee(coming)
 	}
 	for _, c := range f.done {

@@ -12,9 +12,12 @@ import (
 // The flags of a node.
 const (
 	nodeUp uint8 = 1 << iota
-	// nodeHasNews is set while its mailbox holds something, and nodeHasLeftovers while its own record may.
-	nodeHasNews
+	// The next two say what its mailbox holds, and nodeHasLeftovers that its own record may hold more.
+	nodeHasLaunches
+	nodeHasEnds
 	nodeHasLeftovers
+
+	nodeHasNews = nodeHasLaunches | nodeHasEnds
 )
 
 // ring holds the nodes in the order of their heartbeats. A cursor goes round it, so that a heartbeat needs no event.
@@ -45,11 +48,8 @@ func (r *run) beatBefore(limit time.Duration) bool {
 			if r.cursor == 0 && len(r.timers) == 0 && limit-at > 2*r.NodeInterval {
 				r.skipBeatRounds(limit - r.NodeInterval)
 			}
-			if silent := r.silentFrom(r.cursor, limit-r.roundStart); silent.Len() > 0 {
-				passed := r.coast(silent)
-				if r.moveCursor(passed); passed == silent.Len() {
-					continue
-				}
+			if r.coast(limit - r.roundStart) {
+				continue
 			}
 		}
 		id := scheduler.NodeID(r.cursor)
@@ -82,11 +82,11 @@ func (r *run) moveCursor(nodes int) {
 	}
 }
 
-// silentFrom returns some nodes in a row that are up, have nothing to report, and have their phase before limit.
-func (r *ring) silentFrom(first int, limit time.Duration) scheduler.NodeSpan {
+// silentFrom returns some nodes in a row that are up, have no other flags but those ignored, and have their phase before limit.
+func (r *ring) silentFrom(first int, limit time.Duration, ignored uint8) scheduler.NodeSpan {
 	// The scheduler may stop at the very first, so looking far ahead does not pay.
 	const most = 128
-	end := r.silentUntil(first, min(first+most, len(r.flags)))
+	end := r.silentUntil(first, min(first+most, len(r.flags)), ignored)
 	if end > first && r.phases[end-1] >= limit {
 		due, _ := slices.BinarySearch(r.phases[first:end], limit)
 		end = first + due
@@ -94,32 +94,43 @@ func (r *ring) silentFrom(first int, limit time.Duration) scheduler.NodeSpan {
 	return scheduler.NodeSpan{First: scheduler.NodeID(first), End: scheduler.NodeID(end)}
 }
 
-func (r *ring) silentUntil(id, end int) int {
-	const eightSilent = 0x0101010101010101 * uint64(nodeUp)
+func (r *ring) silentUntil(id, end int, ignored uint8) int {
+	const eightTimes = 0x0101010101010101
 	for ; id+8 <= end; id += 8 {
-		if others := binary.LittleEndian.Uint64(r.flags[id:]) ^ eightSilent; others != 0 {
+		if others := binary.LittleEndian.Uint64(r.flags[id:])&^(eightTimes*uint64(ignored)) ^ eightTimes*uint64(nodeUp); others != 0 {
 			return id + bits.TrailingZeros64(others)/8
 		}
 	}
-	for id < end && r.flags[id] == nodeUp {
+	for id < end && r.flags[id]&^ignored == nodeUp {
 		id++
 	}
 	return id
 }
 
-// coast deals in bulk with the heartbeats of the first few silent nodes, and returns how many.
-func (r *run) coast(silent scheduler.NodeSpan) int {
-	// An app that is watched is looked at after each call that decides.
-	if r.coaster == nil || len(r.watching) > 0 {
+// coast deals in bulk with the next few heartbeats whose phase is before limit. It returns false if the one at
+// the cursor is then known to need a call of its own.
+func (r *run) coast(limit time.Duration) bool {
+	// A launch bears on no offer. But an app that is watched is looked at after each call that changes anything.
+	ignored, watched := nodeHasLaunches, len(r.watching) > 0
+	if watched {
+		ignored = 0
+	}
+	silent, passed := r.silentFrom(r.cursor, limit, ignored), 0
+	switch {
+	case silent.Len() == 0:
+		return false
+	case r.coaster == nil || watched:
 		counts := r.shortcuts.IdleBeats(silent)
 		r.accountSkippedBeats(counts, 1)
-		return counts.Total()
+		passed = counts.Total()
+	default:
+		passed = r.coaster.Coast(silent, r.meter.coasted)
 	}
-	passed := r.coaster.Coast(silent, r.meter.coasted)
-	if r.Audit {
+	if r.deliverLaunches(r.cursor, r.cursor+passed); r.Audit && r.coaster != nil {
 		r.audit()
 	}
-	return passed
+	r.moveCursor(passed)
+	return passed == silent.Len()
 }
 
 func (r *run) accountSkippedBeats(counts scheduler.IdleBeats, rounds int64) {
@@ -135,7 +146,7 @@ func (r *run) accountSkippedBeats(counts scheduler.IdleBeats, rounds int64) {
 func (r *run) skipBeatRounds(until time.Duration) bool {
 	var round scheduler.IdleBeats
 	for i := 0; i < len(r.flags); {
-		silent := r.silentFrom(i, never)
+		silent := r.silentFrom(i, never, 0)
 		counts := r.shortcuts.IdleBeats(silent)
 		if counts.Total() < silent.Len() || silent.Len() == 0 && r.flags[i]&nodeUp != 0 {
 			return false

@@ -17,13 +17,13 @@ func (r *ring) isUp(id scheduler.NodeID) bool { return r.flags[id]&nodeUp != 0 }
 func (r *ring) reportLaunch(c *container) {
 	box := &r.mail[c.node]
 	c.launchedBefore, box.launched = box.launched, c
-	r.flags[c.node] |= nodeHasNews
+	r.flags[c.node] |= nodeHasLaunches
 }
 
 func (r *ring) reportDone(c *container) {
 	box := &r.mail[c.node]
 	c.doneBefore, box.done = box.done, c
-	r.flags[c.node] |= nodeHasNews
+	r.flags[c.node] |= nodeHasEnds
 }
 
 // reportLater is for a kill that the node has yet to be told of.
@@ -83,14 +83,31 @@ func (r *run) beat(id scheduler.NodeID) {
 	}
 }
 
+func (r *ring) readLaunch(c *container) {
+	if !c.ended {
+		c.reportedLaunch, r.launchedIDs = true, append(r.launchedIDs, c.id)
+	}
+}
+
+// deliverLaunches is for the nodes whose heartbeats were made in bulk.
+func (r *run) deliverLaunches(first, end int) {
+	r.launchedIDs = r.launchedIDs[:0]
+	for id := r.silentUntil(first, end, 0); id < end; id = r.silentUntil(id+1, end, 0) {
+		for c := r.mail[id].launched; c != nil; c = c.launchedBefore {
+			r.readLaunch(c)
+		}
+		r.mail[id].launched, r.flags[id] = nil, nodeUp
+	}
+	if len(r.launchedIDs) > 0 {
+		r.shortcuts.Launched(r.launchedIDs)
+	}
+}
+
 // deliver is the scheduler's side.
 func (r *run) deliver(id scheduler.NodeID, read *report) {
 	r.launchedIDs, r.doneIDs = r.launchedIDs[:0], r.doneIDs[:0]
 	for _, c := range read.launched {
-		if !c.ended {
-			c.reportedLaunch = true
-			r.launchedIDs = append(r.launchedIDs, c.id)
-		}
+		r.readLaunch(c)
 	}
 	for _, c := range read.done {
 		r.doneIDs = append(r.doneIDs, c.id)

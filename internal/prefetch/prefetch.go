@@ -13,6 +13,11 @@ func Value[T any](p *T) {
 	}
 }
 
+// Between fetches from one field of a struct to the end of a later one.
+func Between[First, Last any](first *First, last *Last) {
+	lines(unsafe.Pointer(first), uintptr(unsafe.Pointer(last))+unsafe.Sizeof(*last)-uintptr(unsafe.Pointer(first)))
+}
+
 // Slice fetches the first few elements of a slice.
 func Slice[T any](items []T) {
 	const mostBytes = 256

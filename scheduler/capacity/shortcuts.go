@@ -20,6 +20,8 @@ type quiet struct {
 
 func (s *capacityScheduler) stir() { s.quiet.holds, s.roundsIdle = false, false }
 
+func (s *capacityScheduler) Launched(ids []scheduler.ContainerID) { s.keeper.Launched(ids) }
+
 // IdleBeats stops at a reserved node: each of its heartbeats counts towards making more reservations.
 func (s *capacityScheduler) IdleBeats(nodes scheduler.NodeSpan) (counts scheduler.IdleBeats) {
 	// A node with less room than this is not offered.

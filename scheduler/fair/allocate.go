@@ -9,13 +9,16 @@ import (
 
 func (s *fairScheduler) Allocate(id scheduler.AppID, request scheduler.Request) (scheduler.Reply, error) {
 	s.probe.Begin()
-	reply, err := s.allocate(s.apps[id], request)
+	reply, err := s.allocate(s.appOf(id), request)
 	s.probe.End(scheduler.Allocate, scheduler.Work{Visited: int64(len(request.Asks) + len(reply.Granted))})
 	return reply, err
 }
 
 func (s *fairScheduler) allocate(a *app, request scheduler.Request) (scheduler.Reply, error) {
-	largest := s.largestContainer(a.leaf)
+	var largest resource
+	if len(request.Asks) > 0 {
+		largest = s.largestContainer(a.leaf)
+	}
 	for _, ask := range request.Asks {
 		label := ask.Label
 		if label == "" && ask.Place == scheduler.Anywhere {

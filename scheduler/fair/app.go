@@ -11,25 +11,25 @@ import (
 // app is the current attempt of an app. A retry makes a new one.
 type app struct {
 	claimant
-	ledger.Attempt
-	wants     []*want
-	lastClaim *ledger.Claim
+	leaf   *queue
+	waiter *waits.Waiter
+	wants  []*want
 	// countedLanes is its part of its leaf's lanes.
 	countedLanes int64
-
-	submission scheduler.Submission
-	leaf       *queue
-	user       *user
-	waiter     *waits.Waiter
 
 	runnable, stopped       bool
 	demandStale, wantsStale bool
 	outstandingStale        bool
-	// outstanding is its part of its leaf's.
-	outstanding outstanding
-
 	// needsMaster holds until a managed attempt's first allocation, which then counts as masterSize.
-	needsMaster       bool
+	needsMaster bool
+	ledger.Attempt
+
+	// The end of a container reads none of the rest.
+	lastClaim  *ledger.Claim
+	submission scheduler.Submission
+	user       *user
+	// outstanding is its part of its leaf's.
+	outstanding       outstanding
 	masterSize        resource
 	masterPreemptable bool
 
@@ -67,10 +67,21 @@ func ownerOf(attempt *ledger.Attempt) *app {
 	return a
 }
 
-// changedApp notes that an app's usage or asks changed.
+func (s *fairScheduler) appOf(id scheduler.AppID) *app {
+	if attempt := s.keeper.Recent(id); attempt != nil {
+		return ownerOf(attempt)
+	}
+	return s.apps[id]
+}
+
+// changedApp notes that an app's asks changed, and perhaps its usage.
 func (s *fairScheduler) changedApp(a *app) {
 	s.waiting.book.Touch(a.waiter)
 	s.markOutstandingStale(a)
+	s.changedUsage(a)
+}
+
+func (s *fairScheduler) changedUsage(a *app) {
 	s.changed = true
 	if !a.demandStale {
 		a.demandStale = true
@@ -168,6 +179,10 @@ func (s *fairScheduler) endContainer(c *ledger.Container, cause scheduler.Cause)
 		a.leaf.addUsage(resource{}.Sub(c.Size))
 		s.refreshAvailable()
 		s.probe.End(scheduler.CompletedContainer, scheduler.Work{})
+	}
+	if c.Granted {
+		s.changedUsage(a)
+		return
 	}
 	a.Asks.Refund(c)
 	s.changedApp(a)

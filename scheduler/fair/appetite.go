@@ -91,7 +91,7 @@ func (q *queue) markAppetiteStale() {
 }
 
 func (a *app) markWantsStale() {
-	if !a.wantsStale && a.runnable && (a.competes || len(a.wants) > 0) {
+	if !a.wantsStale && a.runnable && (a.competes && len(a.Asks.Lanes) > 0 || len(a.wants) > 0) {
 		a.wantsStale = true
 		a.leaf.staleWants = append(a.leaf.staleWants, a)
 		a.leaf.markAppetiteStale()

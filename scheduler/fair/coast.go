@@ -37,6 +37,8 @@ func (s *fairScheduler) judge(claim *ledger.Claim, nodes scheduler.NodeSpan) (bo
 	return holder != nil, nodes.Head(1)
 }
 
+func (s *fairScheduler) Launched(ids []scheduler.ContainerID) { s.keeper.Launched(ids) }
+
 func (s *fairScheduler) IdleBeats(nodes scheduler.NodeSpan) (counts scheduler.IdleBeats) {
 	s.refreshAppetite(s.root)
 	wanted := &s.root.appetite

@@ -58,7 +58,10 @@ func (s *fairScheduler) Heartbeat(id scheduler.NodeID, launched, done []schedule
 
 func (s *fairScheduler) Foresee(coming *scheduler.Coming) {
 	s.waiting.book.Foresee(coming.Nodes)
-	s.keeper.Foresee(s.ledger, coming, func(attempt *ledger.Attempt) { prefetch.Value(ownerOf(attempt)) })
+	s.keeper.Foresee(s.ledger, coming, func(attempt *ledger.Attempt) {
+		a := ownerOf(attempt)
+		prefetch.Between(&a.claimant, &a.Asks)
+	})
 }
 
 // offerAllNodes is a round of continuous scheduling: the nodes with most free memory first.

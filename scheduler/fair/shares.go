@@ -3,6 +3,7 @@ package fair
 import (
 	"math"
 
+	"yarnsim/internal/prefetch"
 	"yarnsim/scheduler"
 	"yarnsim/scheduler/internal/java"
 )
@@ -96,6 +97,9 @@ func (s *fairScheduler) divide(q *queue, index int, total int64, steady bool, gi
 	perWeight := sharePerWeight(claims, total)
 	var share int64
 	for i, c := range q.members {
+		if ahead := i + 8; ahead < len(q.members) {
+			prefetch.Between(&q.members[ahead].class, &q.members[ahead].fairShare)
+		}
 		if i < len(claims) {
 			share = claims[i].shareAt(perWeight)
 		}

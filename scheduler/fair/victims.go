@@ -99,7 +99,7 @@ func (v *victimSearch) chooseOn(node *ledger.Node, size resource, mastersToBeat 
 	room := minusDownToZero(node.Free, v.spokenFor(node))
 	for _, c := range v.candidates {
 		v.examined++
-		owner := v.apps[c.ID.App]
+		owner := v.appOf(c.ID.App)
 		if owner == nil {
 			continue
 		}

@@ -14,7 +14,13 @@ type Moments struct {
 
 func (m *Moments) add(value, times int64) {
 	high, low := bits.Mul64(uint64(value), uint64(value*times))
-	m.Merge(Moments{Count: times, Sum: value * times, Min: value, Max: value, squaresHigh: high, squaresLow: low})
+	if m.Count == 0 {
+		m.Min = value
+	}
+	var carry uint64
+	m.squaresLow, carry = bits.Add64(m.squaresLow, low, 0)
+	m.squaresHigh += high + carry
+	m.Count, m.Sum, m.Min, m.Max = m.Count+times, m.Sum+value*times, min(m.Min, value), max(m.Max, value)
 }
 
 // Merge adds the values of other.

@@ -13,6 +13,7 @@ type Registry struct {
 	clock   clock.Clock
 	names   map[string]bool
 	entries []entry
+	samples []Sample
 }
 
 type entry struct {
@@ -80,14 +81,16 @@ const (
 )
 
 // Snapshot returns metrics in the order in which they were added, and starts the next interval.
+// They are valid until the next snapshot.
 func (r *Registry) Snapshot(scope Scope) []Sample {
-	var samples []Sample
+	samples := r.samples[:0]
 	for _, e := range r.entries {
 		sample := Sample{Name: e.name}
 		if changed := e.metric.sample(&sample); changed || scope == All {
 			samples = append(samples, sample)
 		}
 	}
+	r.samples = samples
 	return samples
 }
 

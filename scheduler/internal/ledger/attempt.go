@@ -16,16 +16,16 @@ type Attempt struct {
 	// Owner is the scheduler's own record of it, and Waiter that of the book of waits.
 	Owner, Waiter any
 	// Used sums the live containers.
-	Used Resource
-	Asks Asks
+	Used                Resource
+	liveCount, mostLive int
+	Asks                Asks
 	claimed
 	// AwaitsMaster holds until a managed attempt is handed its first container.
 	AwaitsMaster bool
 
-	lastNumber          int32
-	liveCount, mostLive int
-	ungranted           []*Container
-	blacklist           map[string]bool
+	lastNumber int32
+	ungranted  []*Container
+	blacklist  map[string]bool
 	// shunned caches the blacklisted nodes. Hadoop refreshes it only when the list changes, not when nodes do
 	// (FSAppAttempt.subtractResourcesOnBlacklistedNodes).
 	shunned []*Node

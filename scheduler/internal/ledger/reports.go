@@ -26,8 +26,16 @@ func (k *Keeper) Forget(a *Attempt) {
 	}
 }
 
+// Recent returns an app's present attempt if that is quick to find, or else nil.
+func (k *Keeper) Recent(app scheduler.AppID) *Attempt {
+	if a := *k.recentFor(app); a != nil && a.App == app {
+		return a
+	}
+	return nil
+}
+
 func (k *Keeper) live(id scheduler.ContainerID) *Container {
-	if a := *k.recentFor(id.App); a != nil && a.App == id.App {
+	if a := k.Recent(id.App); a != nil {
 		return a.Live(id)
 	}
 	return k.Live(id)
@@ -42,6 +50,15 @@ func (k *Keeper) Release(ids []scheduler.ContainerID) {
 			k.End(c, scheduler.Killed)
 		default:
 			k.End(c, scheduler.Withdrawn)
+		}
+	}
+}
+
+// Launched takes in launches that are known to come from the containers' own nodes.
+func (k *Keeper) Launched(ids []scheduler.ContainerID) {
+	for _, id := range ids {
+		if c := k.live(id); c != nil {
+			c.Launch()
 		}
 	}
 }

@@ -116,6 +116,19 @@ func (b *Book) recount(change nodeChange) {
 	}
 	b.countOwn(change.claimBefore, before, -1)
 	b.countOwn(claim, &now, 1)
+	if p := now.pool; p != nil && p == before.pool && before.total == now.total {
+		p.changed, p.free = true, p.free.Add(now.free).Sub(before.free)
+		for _, class := range p.sizes {
+			if class.size.FitsIn(before.free) {
+				class.include(before, change.claimBefore != nil, -1)
+			}
+			if class.size.FitsIn(now.free) {
+				class.include(&now, claim != nil, 1)
+			}
+		}
+		*before = now
+		return
+	}
 	if before.pool != nil {
 		before.pool.include(before, change.claimBefore != nil, -1)
 	}
