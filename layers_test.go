@@ -18,14 +18,14 @@ var layers = []struct {
 	folders, barred []string
 }{
 	{folders: []string{".", "internal/cli", "scripts"}},
-	{folders: []string{"reports"}, barred: []string{"sim/scenario", "scheduler/fair", "scheduler/capacity"}},
+	{folders: []string{"internal/reports"}, barred: []string{"sim/scenario", "scheduler/fair", "scheduler/capacity"}},
 	{folders: []string{"internal/advise"}, barred: []string{"scheduler/fair", "scheduler/capacity"}},
 	{folders: []string{"sim/whatif"}, barred: []string{"scheduler/fair", "scheduler/capacity"}},
 	{folders: []string{"sim/scenario"}},
 	{folders: []string{"sim/router"}, barred: []string{"workloads/trace", "scheduler"}},
 	{folders: []string{"sim"}, barred: []string{"workloads/trace", "scheduler/fair", "scheduler/capacity", "scheduler/script"}},
 	{folders: []string{"sim/result"}},
-	{folders: []string{"sim/metrics"}, barred: []string{"workloads", "scheduler"}},
+	{folders: []string{"sim/internal/metrics"}, barred: []string{"workloads", "scheduler"}},
 	{folders: []string{"workloads/trace"}, barred: []string{"scheduler"}},
 	{folders: []string{"workloads"}, barred: []string{"scheduler"}},
 	{folders: []string{"scheduler/migrate"}},

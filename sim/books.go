@@ -4,7 +4,7 @@ import (
 	"time"
 
 	"yarnsim/scheduler"
-	"yarnsim/sim/metrics"
+	"yarnsim/sim/internal/metrics"
 	"yarnsim/sim/result"
 )
 

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"yarnsim/scheduler"
-	"yarnsim/sim/metrics"
+	"yarnsim/sim/internal/metrics"
 	"yarnsim/sim/result"
 )
 

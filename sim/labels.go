@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"yarnsim/scheduler"
-	"yarnsim/sim/metrics"
+	"yarnsim/sim/internal/metrics"
 	"yarnsim/sim/result"
 )
 

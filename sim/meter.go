@@ -6,7 +6,7 @@ import (
 
 	"yarnsim/clock"
 	"yarnsim/scheduler"
-	"yarnsim/sim/metrics"
+	"yarnsim/sim/internal/metrics"
 )
 
 // meter is the scheduler's Probe. It reads a stopwatch around each operation. A modelled stopwatch moves only

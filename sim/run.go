@@ -8,7 +8,7 @@ import (
 	"yarnsim/internal/paged"
 	"yarnsim/internal/prefetch"
 	"yarnsim/scheduler"
-	"yarnsim/sim/metrics"
+	"yarnsim/sim/internal/metrics"
 	"yarnsim/sim/result"
 )
 

@@ -7,7 +7,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"yarnsim/scheduler"
-	"yarnsim/sim/metrics"
+	"yarnsim/sim/internal/metrics"
 	"yarnsim/sim/result"
 )
 

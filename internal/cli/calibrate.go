@@ -7,7 +7,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"yarnsim/internal/output"
-	"yarnsim/reports"
+	"yarnsim/internal/reports"
 	"yarnsim/sim/scenario"
 	"yarnsim/sim/whatif"
 )

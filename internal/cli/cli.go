@@ -14,7 +14,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"yarnsim/reports"
+	"yarnsim/internal/reports"
 	"yarnsim/sim"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"yarnsim/reports"
+	"yarnsim/internal/reports"
 	"yarnsim/sim/scenario"
 	"yarnsim/sim/whatif"
 )

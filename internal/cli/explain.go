@@ -7,7 +7,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"yarnsim/internal/advise"
-	"yarnsim/reports"
+	"yarnsim/internal/reports"
 	"yarnsim/sim/scenario"
 	"yarnsim/sim/whatif"
 )

@@ -9,7 +9,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"yarnsim/internal/output"
-	"yarnsim/reports"
+	"yarnsim/internal/reports"
 	"yarnsim/sim/result"
 	"yarnsim/sim/whatif"
 )

@@ -14,8 +14,8 @@ import (
 
 	"yarnsim/internal/input"
 	"yarnsim/internal/output"
+	"yarnsim/internal/reports"
 	"yarnsim/internal/units"
-	"yarnsim/reports"
 	"yarnsim/scheduler/migrate"
 	"yarnsim/sim/scenario"
 	"yarnsim/sim/whatif"

@@ -12,7 +12,7 @@ import (
 
 	"yarnsim/clock"
 	"yarnsim/internal/output"
-	"yarnsim/reports"
+	"yarnsim/internal/reports"
 	"yarnsim/sim/result"
 	"yarnsim/sim/scenario"
 )

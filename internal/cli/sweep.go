@@ -8,7 +8,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"yarnsim/internal/input"
-	"yarnsim/reports"
+	"yarnsim/internal/reports"
 	"yarnsim/sim/whatif"
 )
 

@@ -9,6 +9,13 @@ import (
 	"yarnsim/scheduler/internal/java"
 )
 
+// These are for all queues, and only leaves read them.
+const (
+	nodeDelayKey = keyPrefix + "node-locality-delay"
+	rackDelayKey = keyPrefix + "rack-locality-additional-delay"
+	rackResetKey = keyPrefix + "rack-locality-full-reset"
+)
+
 func (s *capacityScheduler) readLeaf(q *queue, k queueKeys) {
 	q.ordering = readAppOrdering(k)
 	q.fairOrdering = q.ordering == "fair"
@@ -27,9 +34,9 @@ func (s *capacityScheduler) readLeaf(q *queue, k queueKeys) {
 		q.maxApps = k.appsPerQueue
 	}
 	q.defaultPriority = int32(k.whole("default-application-priority", 0))
-	q.nodeDelay = k.Int(keyPrefix+"node-locality-delay", 40)
-	q.rackExtraDelay = k.Int(keyPrefix+"rack-locality-additional-delay", -1)
-	q.rackResetsDelay = k.Bool(keyPrefix+"rack-locality-full-reset", true)
+	q.nodeDelay = k.Int(nodeDelayKey, 40)
+	q.rackExtraDelay = k.Int(rackDelayKey, -1)
+	q.rackResetsDelay = k.Bool(rackResetKey, true)
 	for name := range strings.SplitSeq(q.defaultLabel, "&&") {
 		if !q.mayUse(s.labelOf(java.Trim(name))) {
 			k.Refuse(s.originOf(q, "default-node-label-expression").key, "add the label to the queue's accessible-node-labels",

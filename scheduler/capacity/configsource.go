@@ -185,8 +185,8 @@ func (s *capacityScheduler) excuseLaterKeys(src *source) {
 		if q.managed == nil && !s.createsDynamicQueues(q) {
 			continue
 		}
-		for _, name := range []string{"node-locality-delay", "rack-locality-additional-delay", "rack-locality-full-reset"} {
-			src.Has(keyPrefix + name) // Only leaves read these.
+		for _, key := range []string{nodeDelayKey, rackDelayKey, rackResetKey} {
+			src.Has(key)
 		}
 		for _, pattern := range src.patternsFor(q.path) {
 			prefix := keyPrefix + pattern + "."

@@ -283,7 +283,7 @@ func (e *explanation) explainDelay() {
 	if !e.app.Asks.First().Any.Strict {
 		e.citeGlobal("node-locality-delay", e.leaf.nodeDelay)
 		e.citeGlobal("rack-locality-additional-delay", e.leaf.rackExtraDelay)
-		e.wait.Suggest(keyPrefix+"node-locality-delay=0", keyPrefix+"rack-locality-additional-delay=0")
+		e.wait.Suggest(nodeDelayKey+"=0", rackDelayKey+"=0")
 	}
 }
 

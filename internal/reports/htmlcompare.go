@@ -7,8 +7,8 @@ import (
 	"math"
 	"slices"
 
+	"yarnsim/internal/reports/webpage"
 	"yarnsim/internal/units"
-	"yarnsim/reports/internal/webpage"
 	"yarnsim/sim/whatif"
 )
 

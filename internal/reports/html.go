@@ -6,8 +6,8 @@ import (
 	"math"
 	"strings"
 
+	"yarnsim/internal/reports/webpage"
 	"yarnsim/internal/units"
-	"yarnsim/reports/internal/webpage"
 	"yarnsim/sim/result"
 )
 

@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"yarnsim/reports"
+	"yarnsim/internal/reports"
 	"yarnsim/sim/result"
 )
 

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strconv"
 
+	"yarnsim/internal/reports/webpage"
 	"yarnsim/internal/units"
-	"yarnsim/reports/internal/webpage"
 	"yarnsim/sim/result"
 	"yarnsim/sim/whatif"
 )

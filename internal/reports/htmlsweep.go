@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"yarnsim/reports/internal/webpage"
+	"yarnsim/internal/reports/webpage"
 	"yarnsim/sim/result"
 	"yarnsim/sim/whatif"
 )

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"yarnsim/internal/reports/webpage"
 	"yarnsim/internal/units"
-	"yarnsim/reports/internal/webpage"
 	"yarnsim/scheduler"
 	"yarnsim/sim/result"
 )

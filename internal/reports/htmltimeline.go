@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"yarnsim/reports/internal/webpage"
+	"yarnsim/internal/reports/webpage"
 	"yarnsim/sim/result"
 )
 

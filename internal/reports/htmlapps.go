@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"yarnsim/reports/internal/webpage"
+	"yarnsim/internal/reports/webpage"
 	"yarnsim/sim/result"
 )
 

@@ -10,7 +10,7 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"yarnsim/reports"
+	"yarnsim/internal/reports"
 	"yarnsim/scheduler"
 	"yarnsim/scheduler/fair"
 	"yarnsim/sim"
