@@ -13,9 +13,10 @@ type app struct {
 	ledger.Attempt
 	submission scheduler.Submission
 	accepted
-	startMs int64
-	waiter  *waits.Waiter
-	seat    *seat
+	startMs      int64
+	waiter       *waits.Waiter
+	seat         *seat
+	headroomFrom headroomSource
 
 	parts byLabel[part]
 	// askedLabels holds each label that it has ever asked for.
@@ -37,7 +38,6 @@ type app struct {
 	rankUsedMB, rankDemandMB int64
 	rankStale                bool
 
-	headroomFrom headroomSource
 	// warned holds the containers that its master has yet to hear are to be preempted.
 	warned []*ledger.Container
 }
@@ -86,6 +86,11 @@ func (s *capacityScheduler) masterSize(a *app) resource {
 		return s.resources.Minimum
 	}
 	return a.master
+}
+
+func ownerOf(attempt *ledger.Attempt) *app {
+	a, _ := attempt.Owner.(*app)
+	return a
 }
 
 func (s *capacityScheduler) liveContainer(id scheduler.ContainerID) *ledger.Container {

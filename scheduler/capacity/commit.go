@@ -141,7 +141,7 @@ func (s *capacityScheduler) countReservation(a *app, c *ledger.Container, sign i
 }
 
 func (s *capacityScheduler) addUserReserved(at *seat, of label, change resource) {
-	if at.user != nil {
+	if s.waiting.book.TouchParty(&at.party); at.user != nil {
 		l := at.user.loads.at(of)
 		l.reserved = l.reserved.Add(change)
 	}
@@ -179,7 +179,7 @@ func (s *capacityScheduler) moveReservation(c *ledger.Container, to *ledger.Node
 
 // endContainer ends a live container, and asks for it again if its master never heard of it.
 func (s *capacityScheduler) endContainer(c *ledger.Container, cause scheduler.Cause) {
-	a := s.apps[c.ID.App]
+	a := ownerOf(c.Attempt)
 	s.release(a, c, cause)
 	s.refund(a, c)
 }
@@ -200,5 +200,7 @@ func (s *capacityScheduler) release(a *app, c *ledger.Container, cause scheduler
 
 func (s *capacityScheduler) vacate(c *ledger.Container) {
 	s.ledger.Vacate(c)
-	s.roomFreed(c.Node)
+	if s.roomFreed(c.Node); c.Granted && !s.hasPreempted {
+		s.ledger.Recycle(c) // Only preemption keeps containers that have ended.
+	}
 }

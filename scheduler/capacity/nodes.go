@@ -81,10 +81,7 @@ func (s *capacityScheduler) Foresee(coming *scheduler.Coming) {
 	for _, id := range coming.Nodes {
 		prefetch.Value(&s.nodes[id])
 	}
-	s.keeper.Foresee(s.ledger, coming, func(attempt *ledger.Attempt) {
-		a, _ := attempt.Owner.(*app)
-		prefetch.Value(a)
-	})
+	s.keeper.Foresee(s.ledger, coming, func(attempt *ledger.Attempt) { prefetch.Value(ownerOf(attempt)) })
 }
 
 func (s *capacityScheduler) Heartbeat(id scheduler.NodeID, launched, done []scheduler.ContainerID) {

@@ -1,6 +1,7 @@
 package capacity
 
 import (
+	"yarnsim/internal/prefetch"
 	"yarnsim/scheduler"
 	"yarnsim/scheduler/internal/ledger"
 )
@@ -177,7 +178,8 @@ func (s *capacityScheduler) noteOfferedLimit(leaf *queue, limit resource) {
 func (s *capacityScheduler) offerLeaf(leaf *queue, own *limits) answer {
 	s.noteOfferedLimit(leaf, own.limit)
 	apps, roomIsOpen := s.appsInOrder(leaf), true
-	for _, a := range apps {
+	for i, a := range apps {
+		prefetchAhead(apps[i:])
 		reserved := a.parts.unlabelled.reserved
 		if roomIsOpen && !s.hasRoom(leaf, own, reserved) {
 			return passes
@@ -191,6 +193,18 @@ func (s *capacityScheduler) offerLeaf(leaf *queue, own *limits) answer {
 		}
 	}
 	return passes
+}
+
+// prefetchAhead follows the pointers of the apps that come next, one step for each.
+func prefetchAhead(apps []*app) {
+	const step = 3
+	if len(apps) > 3*step {
+		prefetch.Between(&apps[3*step].seat, &apps[3*step].parts)
+		prefetch.Value(apps[2*step].seat)
+		if at := apps[step].seat; at != nil {
+			prefetch.Value(at.user)
+		}
+	}
 }
 
 // isWithinUserLimit lets a user at their limit have one more container.

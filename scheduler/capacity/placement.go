@@ -1,8 +1,6 @@
 package capacity
 
 import (
-	"slices"
-
 	"yarnsim/scheduler"
 	"yarnsim/scheduler/internal/java"
 	"yarnsim/scheduler/internal/ledger"
@@ -165,19 +163,24 @@ func (s *capacityScheduler) isBelowGuarantee(leaf *queue, of label) bool {
 
 // givesUpReservation adds to the proposal a reservation of the key that is large enough, or returns false.
 func (s *capacityScheduler) givesUpReservation(a *app, key scheduler.AskKey, least resource) bool {
-	large := slices.DeleteFunc(slices.Clone(a.Reservations), func(c *ledger.Container) bool { return c.Key != key || !s.fits(least, c.Size) })
-	if len(large) == 0 {
+	var first *ledger.Container
+	for _, c := range a.Reservations {
+		if c.Key == key && s.fits(least, c.Size) && (first == nil || java.CompareText(c.Node.Name, first.Node.Name) < 0) {
+			first = c
+		}
+	}
+	if first == nil {
 		return false
 	}
 	s.headroom(a)
-	s.offer.releases = append(s.offer.releases, slices.MinFunc(large, func(x, y *ledger.Container) int { return java.CompareText(x.Node.Name, y.Node.Name) }))
+	s.offer.releases = append(s.offer.releases, first)
 	return true
 }
 
 // serveReservation meets a node's reservation if it now fits, and drops one that is no longer asked for.
 func (s *capacityScheduler) serveReservation(node *ledger.Node) {
 	reserved, o := node.Reserved, &s.offer
-	a := s.apps[reserved.ID.App]
+	a := ownerOf(reserved.Attempt)
 	if s.noteOfferedLimit(a.leaf, s.totalOf(noLabel)); s.quiet.hasStrays {
 		s.stir()
 	}

@@ -21,6 +21,8 @@ type preemption struct {
 	lastRound round
 	// roundsIdle is set if the last round did nothing and waits for nothing, and nothing has changed since.
 	roundsIdle bool
+	// hasPreempted is set once a round has run. A reload may turn preemption off again.
+	hasPreempted bool
 }
 
 // round is one run of the monitor. Its selectors choose victims in turn, and only then is anything done to them.
@@ -56,6 +58,7 @@ func (s *capacityScheduler) preempt() {
 		return
 	}
 	s.probe.Begin()
+	s.hasPreempted = true
 	r := s.startRound()
 	r.selectVictims()
 	r.act()

@@ -32,6 +32,8 @@ type queue struct {
 	counted census
 	// holdsBack is set while its maximum may be why an app waits, and isTight while it is in waiting.tightParents.
 	holdsBack, isTight bool
+	// limitsChanged is set while it is in waiting.changedLeaves.
+	limitsChanged bool
 
 	// The rest is for leaves.
 	active, inactive appSet

@@ -6,6 +6,7 @@ import (
 	"yarnsim/scheduler"
 	"yarnsim/scheduler/internal/java"
 	"yarnsim/scheduler/internal/ledger"
+	"yarnsim/scheduler/internal/waits"
 )
 
 // users is a leaf's account of its users.
@@ -22,6 +23,8 @@ type users struct {
 	// asking counts the seats with an app that asks. Idle counts the users who have only apps that wait for the limit on
 	// masters, and idleCounted is that as of the last working out of a limit, which is what Hadoop goes by.
 	asking, idle, idleCounted int64
+	// judgedBy is the user limit as the book of waits last went by it, or zero if that is not known.
+	judgedBy resource
 	// readers holds the apps whose headroom is worked out from this leaf.
 	readers []*app
 }
@@ -50,6 +53,7 @@ type seat struct {
 	user *user
 	// asking counts the apps that have asks.
 	asking   int
+	party    waits.Party
 	verdicts byLabel[[2]userVerdict]
 }
 
@@ -82,7 +86,8 @@ func (u *user) isIdle() bool { return u.inactiveApps > 0 && u.activeApps <= 0 }
 
 func (q *queue) seatOf(name string) *seat {
 	if q.users.seats[name] == nil {
-		q.users.seats[name] = &seat{leaf: q, name: name}
+		at := &seat{leaf: q, name: name}
+		q.users.seats[name], at.party.Owner = at, at
 	}
 	return q.users.seats[name]
 }
@@ -99,7 +104,7 @@ func (s *capacityScheduler) userAt(at *seat) *user {
 		i, _ := slices.BinarySearchFunc(all.present, at.name, func(u *user, name string) int { return java.CompareText(u.name, name) })
 		all.present = slices.Insert(all.present, i, at.user)
 		all.sumWeights()
-		at.leaf.line.Touch()
+		s.waiting.book.TouchParty(&at.party)
 		s.stir()
 	}
 	return at.user
@@ -131,6 +136,7 @@ func (all *users) remove(at *seat) {
 	for _, shared := range all.shared.all {
 		shared.preview.version = 0
 	}
+	all.judgedBy = resource{}
 	at.leaf.line.Touch()
 }
 
@@ -140,6 +146,7 @@ func (s *capacityScheduler) reweighUsers(leaf *queue) {
 	}
 	leaf.users.sumWeights()
 	s.usersChanged(leaf)
+	leaf.line.Touch()
 }
 
 func (s *capacityScheduler) usersChanged(leaf *queue) {
@@ -147,7 +154,7 @@ func (s *capacityScheduler) usersChanged(leaf *queue) {
 		s.hearIdleMasters(leaf)
 	}
 	leaf.users.version, leaf.users.changedAt = leaf.users.version+1, s.moment()
-	leaf.line.Touch()
+	s.leafChanged(leaf)
 	s.stir()
 }
 
@@ -202,6 +209,7 @@ func (all *users) setActive(u *user, active bool) {
 func (s *capacityScheduler) addUserUsage(at *seat, of label, change resource) {
 	u, shared := s.userAt(at), at.leaf.users.shared.at(of)
 	s.usersChanged(at.leaf)
+	s.waiting.book.TouchParty(&at.party)
 	l := u.loads.at(of)
 	if l.used = l.used.Add(change); u.active {
 		shared.activeUsed = shared.activeUsed.Add(change)

@@ -11,6 +11,8 @@ type waiting struct {
 	book *waits.Book
 	// tightParents holds those whose usage changed at or near their maximum.
 	tightParents []*queue
+	// changedLeaves holds those whose usage or users changed.
+	changedLeaves []*queue
 }
 
 func (s *capacityScheduler) AccountWaits() {
@@ -37,14 +39,37 @@ func (s *capacityScheduler) settleWaits() {
 			q.line.Touch()
 		}
 	}
-	s.waiting.tightParents = s.waiting.tightParents[:0]
+	for _, leaf := range s.waiting.changedLeaves {
+		if leaf.limitsChanged = false; s.limitsMoved(leaf) {
+			leaf.holdsBack = false
+			leaf.line.Touch()
+		}
+	}
+	s.waiting.tightParents, s.waiting.changedLeaves = s.waiting.tightParents[:0], s.waiting.changedLeaves[:0]
 	s.waiting.book.Settle()
+}
+
+func (s *capacityScheduler) leafChanged(leaf *queue) {
+	if w := &s.waiting; w.book != nil && !leaf.limitsChanged {
+		leaf.limitsChanged, w.changedLeaves = true, append(w.changedLeaves, leaf)
+	}
+}
+
+// limitsMoved is false if the leaf's maximum and user limit hold back just the users that they did, but for those whose
+// own usage changed. A user limit is rounded, so in a leaf with many users most containers leave it as it is.
+func (s *capacityScheduler) limitsMoved(leaf *queue) bool {
+	all, before := &leaf.users, leaf.users.judgedBy
+	if all.judgedBy = (resource{}); leaf.line.IsEmpty() || len(s.partitions) > 1 {
+		return true
+	}
+	all.judgedBy = s.previewUserLimit(leaf, nil, noLabel)
+	return before.IsZero() || all.judgedBy != before || leaf.holdsBack || s.exceedsMaximum(leaf, noLabel, s.waiting.book.Largest)
 }
 
 func (s *capacityScheduler) usageChanged(q *queue, of label) {
 	switch w := &s.waiting; {
 	case q.leaf:
-		q.line.Touch()
+		s.leafChanged(q)
 	case w.book != nil && !q.isTight && (q.holdsBack || s.exceedsMaximum(q, of, w.book.Largest)):
 		q.isTight, w.tightParents = true, append(w.tightParents, q)
 	}
@@ -68,7 +93,8 @@ func (s *capacityScheduler) limitOn(leaf *queue, key waits.Key) (scheduler.WaitR
 			return scheduler.QueueMax, true
 		}
 	}
-	return scheduler.UserLimit, s.exceedsUserLimit(leaf, leaf.seatOf(key.User).user, of)
+	at, _ := key.Party.Owner.(*seat)
+	return scheduler.UserLimit, s.exceedsUserLimit(leaf, at.user, of)
 }
 
 func (s *capacityScheduler) exceedsUserLimit(leaf *queue, u *user, of label) bool {
@@ -96,7 +122,7 @@ func (a waitingApp) FirstAsk() (*waits.Line, waits.Key) {
 		Choosy:  lane.Any.Strict || a.HasBlacklist() || !a.s.acceptsAnyNode(a.app, lane, a.stateOf(lane.Key).offers+1),
 	}
 	if a.activated {
-		key.User = a.submission.User
+		key.Party = &a.seatIn(a.leaf).party
 	}
 	return &a.leaf.line, key
 }

@@ -74,6 +74,14 @@ func (s *fairScheduler) appOf(id scheduler.AppID) *app {
 	return s.apps[id]
 }
 
+// presentAttemptOf returns nil if the container's app has ended.
+func (s *fairScheduler) presentAttemptOf(c *ledger.Container) *app {
+	if a := ownerOf(c.Attempt); !a.stopped {
+		return a
+	}
+	return s.apps[c.ID.App]
+}
+
 // changedApp notes that an app's asks changed, and perhaps its usage.
 func (s *fairScheduler) changedApp(a *app) {
 	s.waiting.book.Touch(a.waiter)
@@ -163,11 +171,9 @@ func (s *fairScheduler) leave(a *app) {
 
 // endContainer ends a container if it is live, and in any case asks for it again if its master never heard of it.
 func (s *fairScheduler) endContainer(c *ledger.Container, cause scheduler.Cause) {
-	a := ownerOf(c.Attempt)
-	if a.stopped {
-		if a = s.apps[c.ID.App]; a == nil {
-			return
-		}
+	a := s.presentAttemptOf(c)
+	if a == nil {
+		return
 	}
 	if c.Live {
 		s.probe.Begin()

@@ -147,7 +147,7 @@ func (e *explanation) explainStarvation(timeout scheduler.Setting) (switches []s
 func (e *explanation) hasVictims() bool {
 	type victimsFor struct{ size resource }
 	return waits.Remember(e.waiting.book, victimsFor{e.wait.Size}, func() bool {
-		search := victimSearch{fairScheduler: e.fairScheduler}
+		search := e.startSearch()
 		found := search.fewestMasters(e.ledger.Nodes, e.wait.Size)
 		return found != nil && len(found.containers) > 0
 	})

@@ -128,6 +128,9 @@ func compareRatios(a, b float64) int {
 	return 0
 }
 
+// exactBelow bounds the amounts whose shares differ whenever they do.
+const exactBelow = 1 << 50
+
 // isBelow reports whether used is short of share: in memory, or under DRF in the dominant type of each.
 func (s *fairScheduler) isBelow(p policy, used, share resource) bool {
 	switch {
@@ -135,6 +138,8 @@ func (s *fairScheduler) isBelow(p policy, used, share resource) bool {
 		return used.MB < share.MB
 	case s.cluster.IsZero():
 		return used != share && used.FitsIn(share)
+	case len(s.types()) == 2 && used.MB < share.MB && used.VCores < share.VCores && used.MB|used.VCores >= 0 && share.MB < exactBelow:
+		return true
 	}
 	var usedPeak, sharePeak float64
 	for index := range s.types() {

@@ -29,7 +29,7 @@ func (s *fairScheduler) preempt() {
 		x, y := a.starvation(), b.starvation()
 		return cmp.Or(cmp.Compare(x.MB, y.MB), cmp.Compare(x.VCores, y.VCores), cmp.Compare(a.App, b.App), cmp.Compare(a.Number, b.Number))
 	})
-	search := victimSearch{fairScheduler: s}
+	search := s.startSearch()
 	for _, a := range s.starved {
 		report := scheduler.Starvation{App: a.App, Amount: a.starvation()}
 		var victims []*ledger.Container

@@ -70,9 +70,16 @@ func (s *fairScheduler) keepPromises(node *ledger.Node) {
 		return
 	}
 	s.setPromises(node, slices.DeleteFunc(s.promises[node.ID], func(p promise) bool {
-		return p.app.stopped || !s.isStarved(p.app) || p.app.fairShareStarvation.IsZero() && p.app.minShareStarvation.IsZero()
+		return p.app.stopped || p.app.fairShareStarvation.IsZero() && p.app.minShareStarvation.IsZero() || !s.isStarved(p.app)
 	}))
-	for _, p := range slices.Clone(s.promises[node.ID]) {
+	// Serving one changes the list. Most are to apps that have had all their asks met elsewhere.
+	s.toKeep = s.toKeep[:0]
+	for _, p := range s.promises[node.ID] {
+		if len(p.app.Asks.Lanes) > 0 {
+			s.toKeep = append(s.toKeep, p)
+		}
+	}
+	for _, p := range s.toKeep {
 		for left := p.size; !left.IsZero(); {
 			s.probe.Begin()
 			result := s.offerApp(p.app, node)

@@ -57,6 +57,7 @@ type fairScheduler struct {
 	staleDemand, staleOutstanding []*app
 	starved                       []*app
 	kills                         []kill
+	surveys                       surveys
 	// mostClaimed is how many nodes of the cluster one app may reserve.
 	mostClaimed int
 	front       front
@@ -74,6 +75,7 @@ type fairScheduler struct {
 	levels  freeLevels
 	granted []scheduler.ContainerID
 	claims  []claim
+	toKeep  []promise
 }
 
 // New is a scheduler.Factory.

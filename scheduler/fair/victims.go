@@ -11,11 +11,15 @@ import (
 // victimSearch looks for containers to preempt, and counts those that Hadoop would examine.
 type victimSearch struct {
 	*fairScheduler
-	// examined counts nodes and containers, and weighed each type in which an owner is held against its share.
-	examined, weighed, marked int64
-	// candidates and chosen are scratch space.
-	candidates, chosen []*ledger.Container
+	effort
+	marked int64
+	// chosen is scratch space.
+	chosen []*ledger.Container
 }
+
+// effort is what a search costs Hadoop. Examined counts nodes and containers, and weighed each type in which an owner is
+// held against its share.
+type effort struct{ examined, weighed int64 }
 
 // victimSet is the containers on one node that must go to make room for one container.
 type victimSet struct {
@@ -46,6 +50,7 @@ func (v *victimSearch) markFor(starved *app, request ledger.Request) []*ledger.C
 			freed = freed.Add(c.Size)
 		}
 		v.promise(best.containers[0].Node, starved, freed)
+		v.surveys.forget(best.containers[0].Node)
 		marked = append(marked, best.containers...)
 	}
 	v.marked += int64(len(marked))
@@ -84,46 +89,38 @@ func (v *victimSearch) fewestMasters(nodes []*ledger.Node, size resource) *victi
 // chooseOn fills chosen with the node's newest tasks, then its oldest masters, until size fits.
 // It looks at one container before it first tests the fit, so it can take one from a node that has room already.
 func (v *victimSearch) chooseOn(node *ledger.Node, size resource, mastersToBeat int) (masters int, enough bool) {
-	v.candidates, v.chosen = v.candidates[:0], v.chosen[:0]
-	for _, c := range slices.Backward(node.Containers) {
-		if !c.Master && !c.Marked {
-			v.candidates = append(v.candidates, c)
-		}
-	}
-	for _, c := range node.Containers {
-		if c.Master && !c.Marked {
-			v.candidates = append(v.candidates, c)
-		}
-	}
-	v.examined++
-	room := minusDownToZero(node.Free, v.spokenFor(node))
-	for _, c := range v.candidates {
-		v.examined++
-		owner := v.appOf(c.ID.App)
-		if owner == nil {
-			continue
-		}
-		if v.canSpare(owner, c) {
-			if c.Master {
+	survey := v.surveyOf(node)
+	v.chosen = v.chosen[:0]
+	room := survey.room
+	for _, next := range v.surveys.candidates[survey.first:survey.end] {
+		if !next.hopeless && v.canSpare(next.owner, next.container) {
+			if next.container.Master {
 				if masters++; masters >= mastersToBeat {
+					v.spend(next.effort)
 					return masters, false
 				}
 			}
-			v.chosen, room = append(v.chosen, c), room.Add(c.Size)
+			v.chosen, room = append(v.chosen, next.container), room.Add(next.container.Size)
 		}
 		if size.FitsIn(room) {
+			v.spend(next.effort)
 			return masters, true
 		}
 	}
+	v.spend(survey.effort)
 	return masters, false
+}
+
+func (v *victimSearch) spend(e effort) {
+	v.examined, v.weighed = v.examined+e.examined, v.weighed+e.weighed
+}
+
+func (a *app) mayLose(c *ledger.Container) bool {
+	return c.Live && a.leaf.preemptable && (!c.Master || a.masterPreemptable)
 }
 
 // canSpare reports whether the owner would still have its fair share without this container.
 func (v *victimSearch) canSpare(owner *app, c *ledger.Container) bool {
-	if !c.Live || !owner.leaf.preemptable || c.Master && !owner.masterPreemptable {
-		return false
-	}
-	v.weighed += int64(v.sharedTypes(owner.leaf.policy))
 	kept := owner.Used.Sub(owner.marked).Sub(c.Size)
 	for _, other := range v.chosen {
 		if other.Attempt == c.Attempt {

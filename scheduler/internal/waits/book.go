@@ -31,6 +31,7 @@ type Book struct {
 	// lines holds those that have ever had a group, and choosy the groups of one app that nodes are judged for one by one.
 	lines, staleLines []*Line
 	choosy            []*group
+	staleParties      []*Party
 
 	// remembered holds what explanations have worked out since the scheduler's last call.
 	remembered map[any]any
@@ -43,9 +44,10 @@ func New(now clock.Clock, accounts *ledger.Ledger, memoryOnly bool) *Book {
 
 // Key is all that matters about an app's first unmet ask. Apps of one Line with equal keys wait for the same reason.
 type Key struct {
-	Size scheduler.Resource
-	// User is "" unless the scheduler limits users.
-	Label, User string
+	Size  scheduler.Resource
+	Label string
+	// Party is nil unless the scheduler limits users.
+	Party *Party
 	// Master is set while the limit on masters applies, and Held while one on running apps holds the app back.
 	Master, Held bool
 	// Nowhere is set if the ask is strictly for places of which none is registered.
@@ -109,7 +111,7 @@ func (b *Book) Settle() {
 	if b == nil {
 		return
 	}
-	if b.remembered = nil; len(b.changedNodes)+len(b.staleWaiters)+len(b.staleLines) == 0 {
+	if b.remembered = nil; len(b.changedNodes)+len(b.staleWaiters)+len(b.staleLines)+len(b.staleParties) == 0 {
 		return
 	}
 	b.nowMs = b.clock.Now().Milliseconds()
@@ -128,6 +130,13 @@ func (b *Book) Settle() {
 			b.judgeLimits(g)
 		}
 	}
+	for _, party := range b.staleParties {
+		party.stale = false
+		for _, g := range party.groups {
+			b.judgeLimits(g)
+		}
+	}
+	b.staleParties = b.staleParties[:0]
 	for _, g := range b.choosy {
 		b.judgeChoosy(g)
 	}

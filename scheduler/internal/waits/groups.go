@@ -1,6 +1,8 @@
 package waits
 
 import (
+	"cmp"
+
 	"yarnsim/scheduler"
 	"yarnsim/scheduler/internal/ledger"
 )
@@ -16,7 +18,29 @@ type Line struct {
 	book   *Book
 	groups []*group
 	stale  bool
+	// others stands in for the Party of the keys that have none.
+	others Party
 }
+
+// Party is the apps of one user in a Line. A leaf may have hundreds, and a container bears on one.
+type Party struct {
+	// Owner is the scheduler's own record of the user.
+	Owner  any
+	groups []*group
+	stale  bool
+}
+
+// TouchParty notes that Limit may now answer otherwise for one Party.
+func (b *Book) TouchParty(p *Party) {
+	if len(p.groups) > 0 && !p.stale {
+		p.stale, b.staleParties = true, append(b.staleParties, p)
+	}
+}
+
+func (l *Line) partyOf(key *Key) *Party { return cmp.Or(key.Party, &l.others) }
+
+// IsEmpty reports whether no app waited in the line when the book was last settled.
+func (l *Line) IsEmpty() bool { return len(l.groups) == 0 }
 
 // Touch notes that Limit may now answer otherwise.
 func (l *Line) Touch() {
@@ -126,9 +150,10 @@ func (b *Book) regroup(w *Waiter) {
 }
 
 func (b *Book) groupFor(line *Line, key Key, w *Waiter) *group {
-	for i := 0; i < len(line.groups) && !key.Choosy; i++ {
-		if line.groups[i].key == key {
-			return line.groups[i]
+	party := line.partyOf(&key)
+	for i := 0; i < len(party.groups) && !key.Choosy; i++ {
+		if party.groups[i].key == key {
+			return party.groups[i]
 		}
 	}
 	if line.book == nil {
@@ -140,13 +165,15 @@ func (b *Book) groupFor(line *Line, key Key, w *Waiter) *group {
 	}
 	g.size.groups++
 	line.groups, b.Largest = append(line.groups, g), b.Largest.Max(key.Size)
-	line.Touch()
+	party.groups = append(party.groups, g)
+	b.TouchParty(party)
 	return g
 }
 
 func (b *Book) drop(g *group) {
 	g.size.groups--
-	g.line.groups = ledger.Without(g.line.groups, g)
+	party := g.line.partyOf(&g.key)
+	g.line.groups, party.groups = ledger.Without(g.line.groups, g), ledger.Without(party.groups, g)
 	if g.key.Choosy {
 		b.choosy = ledger.Without(b.choosy, g)
 	}
