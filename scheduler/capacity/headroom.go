@@ -17,12 +17,17 @@ func (s *capacityScheduler) provideHeadroom(a *app, leaf *queue, u *user) {
 		s.withdrawHeadroom(a)
 		a.headroomFrom, leaf.users.readers = headroomSource{leaf: leaf, since: s.moment()}, append(leaf.users.readers, a)
 	}
-	a.headroomFrom.user = u
+	if former := a.headroomFrom.user; former != u {
+		if a.headroomFrom.user, u.readers = u, u.readers+1; former != nil {
+			former.readers--
+		}
+	}
 }
 
 func (s *capacityScheduler) withdrawHeadroom(a *app) {
 	if leaf := a.headroomFrom.leaf; leaf != nil {
 		s.hearIdleMasters(leaf)
+		a.headroomFrom.user.readers--
 		a.headroomFrom, leaf.users.readers = headroomSource{}, ledger.Without(leaf.users.readers, a)
 	}
 }

@@ -179,7 +179,14 @@ func (s *capacityScheduler) offerLeaf(leaf *queue, own *limits) answer {
 	s.noteOfferedLimit(leaf, own.limit)
 	apps, roomIsOpen := s.appsInOrder(leaf), true
 	for i, a := range apps {
-		prefetchAhead(apps[i:])
+		if ahead := i + 8; ahead < len(apps) {
+			prefetch.Between(&apps[ahead].headroomFrom, &apps[ahead].parts.unlabelled)
+		}
+		// Looking at an app that wants nothing only repeats what the first app and an earlier offer have done.
+		if i > 0 && !roomIsOpen && a.headroomFrom.leaf == leaf && a.parts.at(s.offer.askedAs).pending.IsZero() &&
+			!leaf.users.forgotReader && apps[0].seatIn(leaf).user != nil {
+			continue
+		}
 		reserved := a.parts.unlabelled.reserved
 		if roomIsOpen && !s.hasRoom(leaf, own, reserved) {
 			return passes
@@ -193,18 +200,6 @@ func (s *capacityScheduler) offerLeaf(leaf *queue, own *limits) answer {
 		}
 	}
 	return passes
-}
-
-// prefetchAhead follows the pointers of the apps that come next, one step for each.
-func prefetchAhead(apps []*app) {
-	const step = 3
-	if len(apps) > 3*step {
-		prefetch.Between(&apps[3*step].seat, &apps[3*step].parts)
-		prefetch.Value(apps[2*step].seat)
-		if at := apps[step].seat; at != nil {
-			prefetch.Value(at.user)
-		}
-	}
 }
 
 // isWithinUserLimit lets a user at their limit have one more container.

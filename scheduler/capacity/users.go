@@ -27,6 +27,8 @@ type users struct {
 	judgedBy resource
 	// readers holds the apps whose headroom is worked out from this leaf.
 	readers []*app
+	// forgotReader is set once it has forgotten the user of one of those, as Hadoop's miscounts make it do.
+	forgotReader bool
 }
 
 // sharedByUsers is the figures of all users under one label.
@@ -66,12 +68,15 @@ type userVerdict struct {
 
 type user struct {
 	name   string
+	seat   *seat
 	weight float32
 	// active is set while they share in the limit of the users who ask.
 	active bool
 	// inactiveApps can go negative: Hadoop takes off a held app that it never added.
 	inactiveApps, activeApps int64
-	loads                    byLabel[userLoad]
+	// readers counts the apps whose headroom is worked out from this user.
+	readers int
+	loads   byLabel[userLoad]
 }
 
 type userLoad struct {
@@ -100,7 +105,7 @@ func (s *capacityScheduler) userIn(leaf *queue, name string) *user {
 func (s *capacityScheduler) userAt(at *seat) *user {
 	if at.user == nil {
 		all := &at.leaf.users
-		at.user = &user{name: at.name, weight: at.leaf.userWeight(at.name)}
+		at.user = &user{name: at.name, seat: at, weight: at.leaf.userWeight(at.name)}
 		i, _ := slices.BinarySearchFunc(all.present, at.name, func(u *user, name string) int { return java.CompareText(u.name, name) })
 		all.present = slices.Insert(all.present, i, at.user)
 		all.sumWeights()
@@ -131,6 +136,7 @@ func (all *users) countApps(u *user, inactive, active int64) {
 
 func (all *users) remove(at *seat) {
 	all.countApps(at.user, -at.user.inactiveApps, -at.user.activeApps)
+	all.forgotReader = all.forgotReader || at.user.readers > 0
 	all.present, at.user = ledger.Without(all.present, at.user), nil
 	all.sumWeights()
 	for _, shared := range all.shared.all {

@@ -1,6 +1,7 @@
 package capacity
 
 import (
+	"yarnsim/internal/prefetch"
 	"yarnsim/scheduler"
 	"yarnsim/scheduler/internal/ledger"
 	"yarnsim/scheduler/internal/waits"
@@ -40,10 +41,8 @@ func (s *capacityScheduler) settleWaits() {
 		}
 	}
 	for _, leaf := range s.waiting.changedLeaves {
-		if leaf.limitsChanged = false; s.limitsMoved(leaf) {
-			leaf.holdsBack = false
-			leaf.line.Touch()
-		}
+		leaf.limitsChanged = false
+		s.touchMoved(leaf)
 	}
 	s.waiting.tightParents, s.waiting.changedLeaves = s.waiting.tightParents[:0], s.waiting.changedLeaves[:0]
 	s.waiting.book.Settle()
@@ -55,15 +54,26 @@ func (s *capacityScheduler) leafChanged(leaf *queue) {
 	}
 }
 
-// limitsMoved is false if the leaf's maximum and user limit hold back just the users that they did, but for those whose
-// own usage changed. A user limit is rounded, so in a leaf with many users most containers leave it as it is.
-func (s *capacityScheduler) limitsMoved(leaf *queue) bool {
-	all, before := &leaf.users, leaf.users.judgedBy
-	if all.judgedBy = (resource{}); leaf.line.IsEmpty() || len(s.partitions) > 1 {
-		return true
+// touchMoved touches the users of a leaf whom its maximum or user limit may have come to hold back, or ceased to.
+// A user whose own usage changed is touched then.
+func (s *capacityScheduler) touchMoved(leaf *queue) {
+	all, before, now := &leaf.users, leaf.users.judgedBy, resource{}
+	if !leaf.line.IsEmpty() && len(s.partitions) == 1 {
+		now = s.previewUserLimit(leaf, nil, noLabel)
 	}
-	all.judgedBy = s.previewUserLimit(leaf, nil, noLabel)
-	return before.IsZero() || all.judgedBy != before || leaf.holdsBack || s.exceedsMaximum(leaf, noLabel, s.waiting.book.Largest)
+	if all.judgedBy = now; now.IsZero() || before.IsZero() || leaf.holdsBack || s.exceedsMaximum(leaf, noLabel, s.waiting.book.Largest) {
+		leaf.holdsBack = false
+		leaf.line.Touch()
+		return
+	}
+	for i := 0; now != before && i < len(all.present); i++ {
+		if ahead := i + 8; ahead < len(all.present) {
+			prefetch.Value(all.present[ahead])
+		}
+		if u := all.present[i]; s.exceeds(u, noLabel, s.weighted(before, u)) != s.exceeds(u, noLabel, s.weighted(now, u)) {
+			s.waiting.book.TouchParty(&u.seat.party)
+		}
+	}
 }
 
 func (s *capacityScheduler) usageChanged(q *queue, of label) {
@@ -98,11 +108,12 @@ func (s *capacityScheduler) limitOn(leaf *queue, key waits.Key) (scheduler.WaitR
 }
 
 func (s *capacityScheduler) exceedsUserLimit(leaf *queue, u *user, of label) bool {
-	if u == nil {
-		return true
-	}
+	return u == nil || s.exceeds(u, of, s.previewUserLimit(leaf, u, of))
+}
+
+func (s *capacityScheduler) exceeds(u *user, of label, limit resource) bool {
 	l := u.loads.at(of)
-	return s.compare(s.cluster, l.used.Sub(l.reserved), s.previewUserLimit(leaf, u, of)) > 0
+	return s.compare(s.cluster, l.used.Sub(l.reserved), limit) > 0
 }
 
 // waitingApp is an app as the book of waits sees it.

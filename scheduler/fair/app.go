@@ -22,6 +22,7 @@ type app struct {
 	outstandingStale        bool
 	// needsMaster holds until a managed attempt's first allocation, which then counts as masterSize.
 	needsMaster bool
+	standing    standing
 	ledger.Attempt
 
 	// The end of a container reads none of the rest.
@@ -90,7 +91,7 @@ func (s *fairScheduler) changedApp(a *app) {
 }
 
 func (s *fairScheduler) changedUsage(a *app) {
-	s.changed = true
+	s.changed, a.standing.asOf = true, 0
 	if !a.demandStale {
 		a.demandStale = true
 		s.staleDemand = append(s.staleDemand, a)
@@ -150,7 +151,7 @@ func (s *fairScheduler) join(a *app, leaf *queue, runnable bool) {
 // leave takes an app out of its leaf.
 func (s *fairScheduler) leave(a *app) {
 	leaf := a.leaf
-	if a.runnable {
+	if a.standing.asOf = 0; a.runnable {
 		s.setCompeting(a, false)
 		leaf.order.remove(&a.claimant)
 		a.dropWants()

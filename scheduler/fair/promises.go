@@ -63,19 +63,44 @@ func (s *fairScheduler) spokenFor(node *ledger.Node) (total resource) {
 	return total
 }
 
+// standing is what a promise needs to know of its app. A backlog of masters that their share shuts out starves without
+// end, and each of them is then promised room on many nodes.
+type standing struct {
+	// asOf is the scheduler's epoch, or 0 once the app has changed.
+	asOf                  int64
+	starves, asks, master bool
+	leaf                  *queue
+	// size is that of its first ask.
+	size resource
+}
+
+func (s *fairScheduler) standingOf(a *app) *standing {
+	if own := &a.standing; own.asOf != s.epoch {
+		*own = standing{asOf: s.epoch, leaf: a.leaf, master: a.needsMaster}
+		own.starves = !a.stopped && s.isStarved(a) && !(a.fairShareStarvation.IsZero() && a.minShareStarvation.IsZero())
+		if lane := a.Asks.First(); lane != nil {
+			own.asks, own.size = true, lane.Any.Size
+		}
+	}
+	return &a.standing
+}
+
 // keepPromises drops the promises to apps that no longer starve, and serves the rest. Hadoop minds neither
 // blacklists nor another app's reservation here (FairScheduler.assignPreemptedContainers).
 func (s *fairScheduler) keepPromises(node *ledger.Node) {
 	if !s.hasPromises(node.ID) {
 		return
 	}
-	s.setPromises(node, slices.DeleteFunc(s.promises[node.ID], func(p promise) bool {
-		return p.app.stopped || p.app.fairShareStarvation.IsZero() && p.app.minShareStarvation.IsZero() || !s.isStarved(p.app)
-	}))
-	// Serving one changes the list. Most are to apps that have had all their asks met elsewhere.
+	s.setPromises(node, slices.DeleteFunc(s.promises[node.ID], func(p promise) bool { return !s.standingOf(p.app).starves }))
+	// Serving one changes the list, and only ever tightens the share for masters.
 	s.toKeep = s.toKeep[:0]
+	var shutOut standing
 	for _, p := range s.promises[node.ID] {
-		if len(p.app.Asks.Lanes) > 0 {
+		switch own := &p.app.standing; {
+		case !own.asks || own.master && own.leaf == shutOut.leaf && own.size == shutOut.size:
+		case own.master && !s.admitsMaster(own.leaf, own.size):
+			shutOut = *own
+		default:
 			s.toKeep = append(s.toKeep, p)
 		}
 	}

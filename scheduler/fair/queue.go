@@ -157,6 +157,7 @@ func (s *fairScheduler) limitAsChild(q *queue) {
 func (s *fairScheduler) invalidate(q *queue) {
 	limit := q.limit.of(s.types(), s.cluster)
 	q.maximum = limit.Max(q.minimum)
+	s.epoch++
 	s.noteClash(q, q.maximum != limit)
 	q.order.stale, q.sharesStale = true, true
 	if q.parent != nil {

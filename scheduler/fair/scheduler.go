@@ -67,6 +67,8 @@ type fairScheduler struct {
 
 	// changed is set by everything that an update reads, and cleared by the update.
 	changed, steadyStale, cleanupDue bool
+	// epoch counts updates, and changes to settings or the cluster.
+	epoch int64
 	// deadlineMs is the first time at which the last update's verdicts on starvation could change by themselves.
 	deadlineMs int64
 

@@ -21,7 +21,7 @@ func (s *fairScheduler) update() {
 	s.root.fairShare, s.front.known = s.cluster, false
 	s.updateQueue(s.root)
 
-	s.changed, s.deadlineMs = false, scheduler.Unlimited
+	s.changed, s.deadlineMs, s.epoch = false, scheduler.Unlimited, s.epoch+1
 	if s.looksForStarvation() {
 		s.findStarved()
 	}
