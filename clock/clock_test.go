@@ -53,3 +53,25 @@ func TestClocks(t *testing.T) {
 		t.Errorf("the real clock went from %v to %v", first, second)
 	}
 }
+
+func TestCalendarAgreesWithAQueue(t *testing.T) {
+	random := Stream(1, "test", "calendar")
+	var calendar Calendar[int]
+	var queue Queue[int]
+	var now time.Duration
+	for step := range 20_000 {
+		if queue.Len() == 0 || random.IntN(100) < 70-step/500 {
+			ahead := []time.Duration{time.Nanosecond, 100 * time.Millisecond, 3 * time.Second, time.Hour}[random.IntN(4)]
+			at, rank := now+ahead*time.Duration(random.IntN(4)), uint64(random.IntN(3))<<32|uint64(step)
+			calendar.Push(at, rank, step)
+			queue.Push(at, rank, step)
+			continue
+		}
+		next, some := calendar.Next()
+		at, _, got := calendar.Pop()
+		wantAt, _, want := queue.Pop()
+		if now = at; !some || next != wantAt || at != wantAt || got != want {
+			t.Fatalf("step %d announced %v and popped %d at %v, want %d at %v", step, next, got, at, want, wantAt)
+		}
+	}
+}
