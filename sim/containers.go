@@ -64,7 +64,7 @@ func (r *run) applyDecisions() {
 
 // retire lets go of what a spare container would otherwise keep in memory.
 func (r *run) retire(c *container) {
-	c.app, c.batch, c.launchedBefore, c.doneBefore = nil, nil, nil, nil
+	c.app, c.batch = nil, nil
 	r.spare.Put(c)
 }
 

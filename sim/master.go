@@ -115,6 +115,7 @@ func (r *run) masterBeat(a *app) {
 		for _, c := range a.unreadGrants {
 			r.launch(a, c)
 		}
+		clear(a.unreadGrants) // Containers are used again, so these would lead on to other apps and keep them in memory.
 		a.unreadNews, a.news, a.unreadGrants = a.news, a.unreadNews[:0], a.unreadGrants[:0]
 	} else {
 		r.absorb(a, a.news)

@@ -33,13 +33,13 @@ func (r *ring) reportLater(c *container) {
 	r.flags[c.node] |= nodeHasLeftovers
 }
 
-// collect empties a mailbox into a report.
+// collect empties a mailbox into a report. A link that stayed would keep a chain of ended apps in memory.
 func (box *mailbox) collect(into *report) {
 	launched, done := len(into.launched), len(into.done)
-	for c := box.launched; c != nil; c = c.launchedBefore {
+	for c := box.launched; c != nil; c, c.launchedBefore = c.launchedBefore, nil {
 		into.launched = append(into.launched, c)
 	}
-	for c := box.done; c != nil; c = c.doneBefore {
+	for c := box.done; c != nil; c, c.doneBefore = c.doneBefore, nil {
 		into.done = append(into.done, c)
 	}
 	slices.Reverse(into.launched[launched:])
@@ -93,7 +93,7 @@ func (r *ring) readLaunch(c *container) {
 func (r *run) deliverLaunches(first, end int) {
 	r.launchedIDs = r.launchedIDs[:0]
 	for id := r.silentUntil(first, end, 0); id < end; id = r.silentUntil(id+1, end, 0) {
-		for c := r.mail[id].launched; c != nil; c = c.launchedBefore {
+		for c := r.mail[id].launched; c != nil; c, c.launchedBefore = c.launchedBefore, nil {
 			r.readLaunch(c)
 		}
 		r.mail[id].launched, r.flags[id] = nil, nodeUp
