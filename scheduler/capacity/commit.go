@@ -144,6 +144,7 @@ func (s *capacityScheduler) addUserReserved(at *seat, of label, change resource)
 	if s.waiting.book.TouchParty(&at.party); at.user != nil {
 		l := at.user.loads.at(of)
 		l.reserved = l.reserved.Add(change)
+		at.leaf.users.noteHeld(l)
 	}
 }
 

@@ -25,6 +25,9 @@ type users struct {
 	asking, idle, idleCounted int64
 	// judgedBy is the user limit as the book of waits last went by it, or zero if that is not known.
 	judgedBy resource
+	// heaviest is no less than what any one user holds, and weighs is set if any has a weight other than 1.
+	heaviest resource
+	weighs   bool
 	// readers holds the apps whose headroom is worked out from this leaf.
 	readers []*app
 	// forgotReader is set once it has forgotten the user of one of those, as Hadoop's miscounts make it do.
@@ -85,6 +88,8 @@ type userLoad struct {
 	usageRatio              float32
 }
 
+func (all *users) noteHeld(l *userLoad) { all.heaviest = all.heaviest.Max(l.used.Sub(l.reserved)) }
+
 func (u *user) apps() int64 { return u.inactiveApps + u.activeApps }
 
 func (u *user) isIdle() bool { return u.inactiveApps > 0 && u.activeApps <= 0 }
@@ -116,8 +121,9 @@ func (s *capacityScheduler) userAt(at *seat) *user {
 }
 
 func (all *users) sumWeights() {
-	all.activeWeight, all.allWeight = 0, 0
+	all.activeWeight, all.allWeight, all.weighs = 0, 0, false
 	for _, u := range all.present {
+		all.weighs = all.weighs || u.weight != 1
 		if all.allWeight += u.weight; u.active {
 			all.activeWeight += u.weight
 		}
@@ -220,6 +226,7 @@ func (s *capacityScheduler) addUserUsage(at *seat, of label, change resource) {
 	if l.used = l.used.Add(change); u.active {
 		shared.activeUsed = shared.activeUsed.Add(change)
 	}
+	at.leaf.users.noteHeld(l)
 	ratio := s.ratio(l.used, s.totalOf(of))
 	shared.usageRatio, l.usageRatio = shared.usageRatio+(ratio-l.usageRatio), ratio
 }

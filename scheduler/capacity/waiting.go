@@ -66,11 +66,15 @@ func (s *capacityScheduler) touchMoved(leaf *queue) {
 		leaf.line.Touch()
 		return
 	}
-	for i := 0; now != before && i < len(all.present); i++ {
+	if now == before || !all.weighs && s.fits(all.heaviest, before.Min(now)) {
+		return
+	}
+	all.heaviest = resource{}
+	for i, u := range all.present {
 		if ahead := i + 8; ahead < len(all.present) {
 			prefetch.Value(all.present[ahead])
 		}
-		if u := all.present[i]; s.exceeds(u, noLabel, s.weighted(before, u)) != s.exceeds(u, noLabel, s.weighted(now, u)) {
+		if all.noteHeld(&u.loads.unlabelled); s.exceeds(u, noLabel, s.weighted(before, u)) != s.exceeds(u, noLabel, s.weighted(now, u)) {
 			s.waiting.book.TouchParty(&u.seat.party)
 		}
 	}

@@ -41,7 +41,7 @@ type app struct {
 	warned []*ledger.Container
 
 	fairShareStarvation, minShareStarvation resource
-	lastAtFairShareMs, nextCheckMs          int64
+	lastAtFairShareMs                       int64
 	awaitsPreemption                        bool
 }
 

@@ -19,6 +19,8 @@ type claimant struct {
 	competes, listed, moved bool
 	ratios                  [3]float64
 	startMs                 int64
+	// nextCheckMs is when an app may next be found starved. It lies here since each update reads it of the whole order.
+	nextCheckMs int64
 
 	// One of these is set.
 	asQueue *queue

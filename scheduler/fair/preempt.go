@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"yarnsim/internal/prefetch"
 	"yarnsim/scheduler"
 	"yarnsim/scheduler/internal/java"
 	"yarnsim/scheduler/internal/ledger"
@@ -30,7 +31,8 @@ func (s *fairScheduler) preempt() {
 		return cmp.Or(cmp.Compare(x.MB, y.MB), cmp.Compare(x.VCores, y.VCores), cmp.Compare(a.App, b.App), cmp.Compare(a.Number, b.Number))
 	})
 	search := s.startSearch()
-	for _, a := range s.starved {
+	for i, a := range s.starved {
+		prefetchAsks(s.starved[i:])
 		report := scheduler.Starvation{App: a.App, Amount: a.starvation()}
 		var victims []*ledger.Container
 		for _, request := range s.starvedRequests(a) {
@@ -50,6 +52,20 @@ func (s *fairScheduler) preempt() {
 	clear(s.starved)
 	s.starved = s.starved[:0]
 	s.probe.End(scheduler.PreemptCall, work)
+}
+
+// prefetchAsks follows one more pointer for each of the next three apps.
+func prefetchAsks(apps []*app) {
+	if len(apps) <= 3 {
+		return
+	}
+	prefetch.Slice(apps[3].Asks.Lanes)
+	for _, lane := range apps[2].Asks.Lanes {
+		prefetch.Value(lane)
+	}
+	for _, lane := range apps[1].Asks.Lanes {
+		prefetch.Value(lane.Any)
+	}
 }
 
 func (s *fairScheduler) NextKill() (time.Duration, bool) {
@@ -100,6 +116,9 @@ func (s *fairScheduler) starvedRequests(a *app) []ledger.Request {
 }
 
 func hostsRacksAny(lane *ledger.Lane) []*ledger.Request {
+	if len(lane.Places) == 0 && lane.Any != nil {
+		return []*ledger.Request{lane.Any}
+	}
 	requests := slices.SortedFunc(maps.Values(lane.Places), func(a, b *ledger.Request) int {
 		if aIsRack := strings.HasPrefix(a.Place, "/"); aIsRack != strings.HasPrefix(b.Place, "/") {
 			if aIsRack {

@@ -78,6 +78,7 @@ type fairScheduler struct {
 	granted []scheduler.ContainerID
 	claims  []claim
 	toKeep  []promise
+	toCheck []*claimant
 }
 
 // New is a scheduler.Factory.

@@ -1,8 +1,7 @@
 package fair
 
 import (
-	"slices"
-
+	"yarnsim/internal/prefetch"
 	"yarnsim/scheduler/internal/java"
 )
 
@@ -15,27 +14,36 @@ func (s *fairScheduler) looksForStarvation() bool {
 
 func (s *fairScheduler) findStarved() {
 	nowMs := s.nowMs()
-	mayCheck := func(c *claimant) bool { return nowMs >= c.asApp.nextCheckMs }
 	for leaf := range s.root.subtree() {
 		if !leaf.leaf {
 			continue
 		}
 		var apps []*claimant
 		if leaf.competing > 0 {
-			apps = s.inOrder(leaf, nil)
-			paused := func(c *claimant) bool { return !mayCheck(c) }
-			if slices.ContainsFunc(apps, paused) {
-				for _, c := range apps {
-					if paused(c) {
-						s.deadlineMs = min(s.deadlineMs, c.asApp.nextCheckMs)
-					}
-				}
-				apps = s.inOrder(leaf, mayCheck)
-			}
+			apps = s.dueForCheck(leaf, nowMs)
 		}
 		covered := s.findFairShareStarved(apps, nowMs)
 		s.spreadMinShareStarvation(leaf, apps, minusDownToZero(s.minShareShortfall(leaf, nowMs), covered))
 	}
+}
+
+// dueForCheck returns the apps of a leaf in order, without those that pause after preempting. It notes when a pause ends.
+func (s *fairScheduler) dueForCheck(leaf *queue, nowMs int64) []*claimant {
+	all, due, deadlineMs := s.inOrder(leaf, nil), s.toCheck[:0], s.deadlineMs
+	for i, c := range all {
+		if ahead := i + 16; ahead < len(all) {
+			prefetch.Value(&all[ahead].nextCheckMs)
+		}
+		if nowMs >= c.nextCheckMs {
+			due = append(due, c)
+		} else {
+			deadlineMs = min(deadlineMs, c.nextCheckMs)
+		}
+	}
+	if s.toCheck, s.deadlineMs = due, deadlineMs; leaf.order.erratic > 0 && len(due) < len(all) {
+		return s.inOrder(leaf, func(c *claimant) bool { return nowMs >= c.nextCheckMs })
+	}
+	return due
 }
 
 // timedOut reports whether a timeout has passed, and if not, notes when it will.

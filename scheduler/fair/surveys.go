@@ -52,6 +52,9 @@ func (v *victimSearch) surveyOf(node *ledger.Node) *survey {
 	if own.round == all.round {
 		return own
 	}
+	for _, c := range node.Containers {
+		prefetch.Between(&c.ID, &c.Marked)
+	}
 	*own = survey{round: all.round, room: minusDownToZero(node.Free, v.spokenFor(node)), first: len(all.candidates), effort: effort{examined: 1}}
 	for _, c := range node.Containers {
 		prefetch.Between(&c.Attempt.Owner, &c.Attempt.Used)
