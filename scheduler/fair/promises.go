@@ -78,7 +78,7 @@ type standing struct {
 func (s *fairScheduler) standingOf(a *app) *standing {
 	if own := &a.standing; own.asOf != s.epoch {
 		*own = standing{asOf: s.epoch, leaf: a.leaf, master: a.needsMaster}
-		own.starves = !a.stopped && s.isStarved(a) && !(a.fairShareStarvation.IsZero() && a.minShareStarvation.IsZero())
+		own.starves = !a.stopped && s.isStarved(a) && (!a.fairShareStarvation.IsZero() || !a.minShareStarvation.IsZero())
 		if lane := a.Asks.First(); lane != nil {
 			own.asks, own.size = true, lane.Any.Size
 		}
