@@ -34,6 +34,7 @@ var layers = []struct {
 	{folders: []string{"scheduler/fair"}},
 	{folders: []string{"scheduler/internal/waits"}},
 	{folders: []string{"scheduler/internal/ledger", "scheduler/internal/site"}},
+	{folders: []string{"internal/shortcut"}},
 	{folders: []string{"scheduler"}},
 	{folders: []string{"clock", "internal"}},
 }

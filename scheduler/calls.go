@@ -9,20 +9,6 @@ import (
 // may be used again once Decisions has been read.
 type NodeID int32
 
-// NodeSpan is the nodes from First up to, but not including, End.
-type NodeSpan struct{ First, End NodeID }
-
-// SpanOf returns the span of one node.
-func SpanOf(node NodeID) NodeSpan { return NodeSpan{node, node + 1} }
-
-// Len returns the number of nodes.
-func (s NodeSpan) Len() int { return int(s.End - s.First) }
-
-// Head returns the first nodes, up to so many.
-func (s NodeSpan) Head(count int) NodeSpan {
-	return NodeSpan{s.First, s.First + NodeID(min(count, s.Len()))}
-}
-
 // AppID is an app's number, chosen by the caller.
 type AppID int32
 

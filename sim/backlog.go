@@ -3,6 +3,7 @@ package sim
 import (
 	"time"
 
+	"yarnsim/internal/shortcut"
 	"yarnsim/scheduler"
 	"yarnsim/sim/internal/metrics"
 	"yarnsim/sim/result"
@@ -160,7 +161,7 @@ func (r *run) serve(call queuedCall) {
 	}
 	read := r.receive(n)
 	if r.shortcuts != nil && len(read.launched)+len(read.done) == 0 {
-		if counts := r.shortcuts.IdleBeats(scheduler.SpanOf(n.id)); counts.Total() > 0 {
+		if counts := r.shortcuts.IdleBeats(shortcut.SpanOf(n.id)); counts.Total() > 0 {
 			r.accountSkippedBeats(counts, 1)
 			return
 		}

@@ -2,16 +2,17 @@ package sim
 
 import (
 	"yarnsim/internal/prefetch"
+	"yarnsim/internal/shortcut"
 	"yarnsim/scheduler"
 )
 
 // foresight starts loading the memory that the coming heartbeats will read. It changes no result.
 type foresight struct {
 	// foreseer is nil if the scheduler is none.
-	foreseer scheduler.Foreseer
+	foreseer shortcut.Foreseer
 	// foreseenUntil is the first node that has not been looked at in this round.
 	foreseenUntil  int
-	coming         scheduler.Coming
+	coming         shortcut.Coming
 	mailed         []int
 	launched, done []*container
 }

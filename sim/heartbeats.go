@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"yarnsim/internal/shortcut"
 	"yarnsim/scheduler"
 )
 
@@ -83,7 +84,7 @@ func (r *run) moveCursor(nodes int) {
 }
 
 // silentFrom returns some nodes in a row that are up, have no other flags but those ignored, and have their phase before limit.
-func (r *ring) silentFrom(first int, limit time.Duration, ignored uint8) scheduler.NodeSpan {
+func (r *ring) silentFrom(first int, limit time.Duration, ignored uint8) shortcut.NodeSpan {
 	// The scheduler may stop at the very first, so looking far ahead does not pay.
 	const most = 128
 	end := r.silentUntil(first, min(first+most, len(r.flags)), ignored)
@@ -91,7 +92,7 @@ func (r *ring) silentFrom(first int, limit time.Duration, ignored uint8) schedul
 		due, _ := slices.BinarySearch(r.phases[first:end], limit)
 		end = first + due
 	}
-	return scheduler.NodeSpan{First: scheduler.NodeID(first), End: scheduler.NodeID(end)}
+	return shortcut.NodeSpan{First: scheduler.NodeID(first), End: scheduler.NodeID(end)}
 }
 
 func (r *ring) silentUntil(id, end int, ignored uint8) int {
@@ -133,10 +134,10 @@ func (r *run) coast(limit time.Duration) bool {
 	return passed == silent.Len()
 }
 
-func (r *run) accountSkippedBeats(counts scheduler.IdleBeats, rounds int64) {
+func (r *run) accountSkippedBeats(counts shortcut.IdleBeats, rounds int64) {
 	for beat, count := range counts {
 		if count > 0 {
-			r.meter.skipped(scheduler.NodeUpdate, r.shortcuts.IdleHeartbeat(scheduler.Beat(beat)), 0, int64(count)*rounds)
+			r.meter.skipped(scheduler.NodeUpdate, r.shortcuts.IdleHeartbeat(shortcut.Beat(beat)), 0, int64(count)*rounds)
 		}
 	}
 }
@@ -144,7 +145,7 @@ func (r *run) accountSkippedBeats(counts scheduler.IdleBeats, rounds int64) {
 // skipBeatRounds passes over the whole rounds of heartbeats that lie before until. If any node's heartbeat matters,
 // it does nothing and returns false.
 func (r *run) skipBeatRounds(until time.Duration) bool {
-	var round scheduler.IdleBeats
+	var round shortcut.IdleBeats
 	for i := 0; i < len(r.flags); {
 		silent := r.silentFrom(i, never, 0)
 		counts := r.shortcuts.IdleBeats(silent)

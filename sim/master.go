@@ -3,6 +3,7 @@ package sim
 import (
 	"time"
 
+	"yarnsim/internal/shortcut"
 	"yarnsim/scheduler"
 	"yarnsim/sim/result"
 	"yarnsim/workloads"
@@ -89,9 +90,9 @@ func (r *run) countIdleBeats(a *app) {
 // idleMasters tells a scheduler of the heartbeats that it was spared.
 type idleMasters struct{ *run }
 
-func (m idleMasters) Now() scheduler.Moment { return scheduler.Moment{At: m.now(), Rank: m.rank} }
+func (m idleMasters) Now() shortcut.Moment { return shortcut.Moment{At: m.now(), Rank: m.rank} }
 
-func (m idleMasters) BeatSince(id scheduler.AppID, since scheduler.Moment) bool {
+func (m idleMasters) BeatSince(id scheduler.AppID, since shortcut.Moment) bool {
 	a := m.apps.Get(id)
 	if a == nil {
 		return false

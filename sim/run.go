@@ -7,6 +7,7 @@ import (
 	"yarnsim/clock"
 	"yarnsim/internal/paged"
 	"yarnsim/internal/prefetch"
+	"yarnsim/internal/shortcut"
 	"yarnsim/scheduler"
 	"yarnsim/sim/internal/metrics"
 	"yarnsim/sim/result"
@@ -58,8 +59,8 @@ type run struct {
 	scheduler scheduler.Scheduler
 	traits    scheduler.Traits
 	// shortcuts is nil if every call is to be made.
-	shortcuts scheduler.Shortcuts
-	coaster   scheduler.Coaster
+	shortcuts shortcut.Skipper
+	coaster   shortcut.Coaster
 	// explainer is nil if the scheduler cannot say why apps wait.
 	explainer scheduler.Explainer
 	watching  []*watch
@@ -107,11 +108,11 @@ func (r *run) start() (err error) {
 	}
 	r.meter.price(r.Costs)
 	if !r.NoShortcuts && r.Stopwatch == nil {
-		r.shortcuts, _ = r.scheduler.(scheduler.Shortcuts)
-		r.coaster, _ = r.shortcuts.(scheduler.Coaster)
+		r.shortcuts, _ = r.scheduler.(shortcut.Skipper)
+		r.coaster, _ = r.shortcuts.(shortcut.Coaster)
 	}
-	r.foreseer, _ = r.scheduler.(scheduler.Foreseer)
-	if listener, able := r.shortcuts.(scheduler.MasterListener); able {
+	r.foreseer, _ = r.scheduler.(shortcut.Foreseer)
+	if listener, able := r.shortcuts.(shortcut.MasterListener); able {
 		listener.ListenTo(idleMasters{r})
 	}
 	if r.explainer, _ = r.scheduler.(scheduler.Explainer); r.explainer != nil {

@@ -1,7 +1,7 @@
 package capacity
 
 import (
-	"yarnsim/scheduler"
+	"yarnsim/internal/shortcut"
 	"yarnsim/scheduler/internal/ledger"
 )
 
@@ -9,7 +9,7 @@ import (
 type headroomSource struct {
 	leaf  *queue
 	user  *user
-	since scheduler.Moment
+	since shortcut.Moment
 }
 
 func (s *capacityScheduler) provideHeadroom(a *app, leaf *queue, u *user) {
@@ -63,11 +63,11 @@ func (s *capacityScheduler) headroomUnder(a *app, of label) resource {
 	return s.lesser(total, total.Sub(s.root.loads.at(of).used), room)
 }
 
-func (s *capacityScheduler) ListenTo(masters scheduler.IdleMasters) { s.quiet.masters = masters }
+func (s *capacityScheduler) ListenTo(masters shortcut.IdleMasters) { s.quiet.masters = masters }
 
-func (s *capacityScheduler) moment() scheduler.Moment {
+func (s *capacityScheduler) moment() shortcut.Moment {
 	if s.quiet.masters == nil {
-		return scheduler.Moment{}
+		return shortcut.Moment{}
 	}
 	return s.quiet.masters.Now()
 }

@@ -5,6 +5,7 @@ import (
 
 	"yarnsim/internal/paged"
 	"yarnsim/internal/prefetch"
+	"yarnsim/internal/shortcut"
 	"yarnsim/scheduler"
 	"yarnsim/scheduler/internal/ledger"
 )
@@ -76,7 +77,7 @@ func (s *capacityScheduler) ResizeNode(id scheduler.NodeID, size resource) {
 	s.resizeQueues()
 }
 
-func (s *capacityScheduler) Foresee(coming *scheduler.Coming) {
+func (s *capacityScheduler) Foresee(coming *shortcut.Coming) {
 	s.waiting.book.Foresee(coming.Nodes)
 	for _, id := range coming.Nodes {
 		prefetch.Value(&s.nodes[id])

@@ -2,6 +2,7 @@ package capacity
 
 import (
 	"yarnsim/internal/prefetch"
+	"yarnsim/internal/shortcut"
 	"yarnsim/scheduler"
 	"yarnsim/scheduler/internal/ledger"
 )
@@ -54,12 +55,12 @@ const maxRefusals = 1000
 func (s *capacityScheduler) offerNode(node *ledger.Node) scheduler.Work {
 	if node.Reserved != nil {
 		s.serveReservation(node)
-		return s.IdleHeartbeat(scheduler.ReservedBeat)
+		return s.IdleHeartbeat(shortcut.ReservedBeat)
 	}
 	var offSwitch, assigned, refusals int64
 	for s.isWanted(node) {
 		s.probe.Begin()
-		sweep := s.IdleHeartbeat(scheduler.RoomyBeat)
+		sweep := s.IdleHeartbeat(shortcut.RoomyBeat)
 		if !s.propose(node) {
 			s.probe.Abandon()
 			return sweep

@@ -3,6 +3,7 @@ package capacity
 import (
 	"time"
 
+	"yarnsim/internal/shortcut"
 	"yarnsim/scheduler"
 )
 
@@ -15,7 +16,7 @@ type quiet struct {
 	// both active and waiting. What it is given there reads its new leaf's limit as last offered, by whatever heartbeat.
 	hasStrays bool
 	// masters is nil unless masters' heartbeats are skipped.
-	masters scheduler.IdleMasters
+	masters shortcut.IdleMasters
 }
 
 func (s *capacityScheduler) stir() { s.quiet.holds, s.roundsIdle = false, false }
@@ -23,7 +24,7 @@ func (s *capacityScheduler) stir() { s.quiet.holds, s.roundsIdle = false, false 
 func (s *capacityScheduler) Launched(ids []scheduler.ContainerID) { s.keeper.Launched(ids) }
 
 // IdleBeats stops at a reserved node: each of its heartbeats counts towards making more reservations.
-func (s *capacityScheduler) IdleBeats(nodes scheduler.NodeSpan) (counts scheduler.IdleBeats) {
+func (s *capacityScheduler) IdleBeats(nodes shortcut.NodeSpan) (counts shortcut.IdleBeats) {
 	// A node with less room than this is not offered.
 	least := resource{MB: s.resources.Minimum.MB, VCores: -scheduler.Unlimited}
 	switch {
@@ -36,14 +37,14 @@ func (s *capacityScheduler) IdleBeats(nodes scheduler.NodeSpan) (counts schedule
 	}
 	for ; ; nodes.First++ {
 		full := s.ledger.Alike(nodes, nil, least)
-		counts[scheduler.PlainBeat] += full
+		counts[shortcut.PlainBeat] += full
 		switch nodes.First += scheduler.NodeID(full); {
 		case nodes.Len() == 0 || s.ledger.ClaimOn(nodes.First) != nil:
 			return counts
 		case !s.isWanted(s.ledger.Node(nodes.First)):
-			counts[scheduler.PlainBeat]++
+			counts[shortcut.PlainBeat]++
 		case s.quiet.holds && s.quiet.under == s.nodes[nodes.First].label:
-			counts[scheduler.RoomyBeat]++
+			counts[shortcut.RoomyBeat]++
 		default:
 			return counts
 		}

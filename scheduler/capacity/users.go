@@ -3,7 +3,7 @@ package capacity
 import (
 	"slices"
 
-	"yarnsim/scheduler"
+	"yarnsim/internal/shortcut"
 	"yarnsim/scheduler/internal/java"
 	"yarnsim/scheduler/internal/ledger"
 	"yarnsim/scheduler/internal/waits"
@@ -16,7 +16,7 @@ type users struct {
 	present []*user
 	// version counts the changes after which Hadoop works user limits out again, and changedAt is when the last was.
 	version   int64
-	changedAt scheduler.Moment
+	changedAt shortcut.Moment
 	shared    byLabel[sharedByUsers]
 
 	activeWeight, allWeight float32

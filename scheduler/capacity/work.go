@@ -1,6 +1,9 @@
 package capacity
 
-import "yarnsim/scheduler"
+import (
+	"yarnsim/internal/shortcut"
+	"yarnsim/scheduler"
+)
 
 // Some steps count as several units of work. The ratios are rounded from timings of Hadoop.
 const (
@@ -48,11 +51,11 @@ func (s *capacityScheduler) recount(q *queue) {
 	}
 }
 
-func (s *capacityScheduler) IdleHeartbeat(beat scheduler.Beat) scheduler.Work {
+func (s *capacityScheduler) IdleHeartbeat(beat shortcut.Beat) scheduler.Work {
 	switch beat {
-	case scheduler.ReservedBeat:
+	case shortcut.ReservedBeat:
 		return scheduler.Work{Visited: visitsPerRenewal}
-	case scheduler.RoomyBeat:
+	case shortcut.RoomyBeat:
 		return s.offerWork(s.totals.children, s.totals.offeredApps)
 	}
 	return scheduler.Work{}

@@ -1,6 +1,7 @@
 package fair
 
 import (
+	"yarnsim/internal/shortcut"
 	"yarnsim/scheduler"
 	"yarnsim/scheduler/internal/ledger"
 	"yarnsim/scheduler/internal/waits"
@@ -14,7 +15,7 @@ import (
 var beyondAnyNode = resource{MB: scheduler.Unlimited, VCores: scheduler.Unlimited}
 
 // beforePromises cuts a span short of the first node that has room promised.
-func (s *fairScheduler) beforePromises(nodes scheduler.NodeSpan) scheduler.NodeSpan {
+func (s *fairScheduler) beforePromises(nodes shortcut.NodeSpan) shortcut.NodeSpan {
 	for id := nodes.First; s.promisedNodes > 0 && id < nodes.End; id++ {
 		if s.hasPromises(id) {
 			nodes.End = id
@@ -25,7 +26,7 @@ func (s *fairScheduler) beforePromises(nodes scheduler.NodeSpan) scheduler.NodeS
 
 // judge reports whether the first node's claim stands. It cuts the span to that node, unless the answer holds for
 // any node with this claim.
-func (s *fairScheduler) judge(claim *ledger.Claim, nodes scheduler.NodeSpan) (bool, scheduler.NodeSpan) {
+func (s *fairScheduler) judge(claim *ledger.Claim, nodes shortcut.NodeSpan) (bool, shortcut.NodeSpan) {
 	holder := ownerOf(claim.Attempt)
 	switch lane := holder.Asks.Lane(claim.Key); {
 	case lane == nil || !lane.Any.Wanted():
@@ -39,14 +40,14 @@ func (s *fairScheduler) judge(claim *ledger.Claim, nodes scheduler.NodeSpan) (bo
 
 func (s *fairScheduler) Launched(ids []scheduler.ContainerID) { s.keeper.Launched(ids) }
 
-func (s *fairScheduler) IdleBeats(nodes scheduler.NodeSpan) (counts scheduler.IdleBeats) {
+func (s *fairScheduler) IdleBeats(nodes shortcut.NodeSpan) (counts shortcut.IdleBeats) {
 	s.refreshAppetite(s.root)
 	wanted := &s.root.appetite
 	for nodes = s.beforePromises(nodes); nodes.Len() > 0; {
-		idle, kind := 0, scheduler.PlainBeat
+		idle, kind := 0, shortcut.PlainBeat
 		if claim := s.ledger.ClaimOn(nodes.First); claim != nil {
 			if stands, alike := s.judge(claim, nodes); stands {
-				idle, kind = s.ledger.Alike(alike, claim, claim.Size), scheduler.ReservedBeat
+				idle, kind = s.ledger.Alike(alike, claim, claim.Size), shortcut.ReservedBeat
 			}
 		} else if !wanted.anywhere.any {
 			idle = s.ledger.Alike(nodes, nil, wanted.fitting.bound())
@@ -60,7 +61,7 @@ func (s *fairScheduler) IdleBeats(nodes scheduler.NodeSpan) (counts scheduler.Id
 	return counts
 }
 
-func (s *fairScheduler) Coast(nodes scheduler.NodeSpan, spent func(scheduler.Work, int64)) int {
+func (s *fairScheduler) Coast(nodes shortcut.NodeSpan, spent func(scheduler.Work, int64)) int {
 	var standing, offered int
 	for nodes = s.beforePromises(nodes); nodes.Len() > 0; {
 		claim, stands, alike, passed := s.ledger.ClaimOn(nodes.First), false, nodes, 0
@@ -80,12 +81,12 @@ func (s *fairScheduler) Coast(nodes scheduler.NodeSpan, spent func(scheduler.Wor
 		nodes.First += scheduler.NodeID(passed)
 	}
 	if standing > 0 {
-		spent(s.IdleHeartbeat(scheduler.ReservedBeat), int64(standing))
+		spent(s.IdleHeartbeat(shortcut.ReservedBeat), int64(standing))
 	}
 	switch {
 	case offered == 0:
 	case s.front.app == nil:
-		spent(s.IdleHeartbeat(scheduler.PlainBeat), int64(offered))
+		spent(s.IdleHeartbeat(shortcut.PlainBeat), int64(offered))
 	default:
 		spent(s.assignmentWork(s.front.app.leaf), int64(offered))
 	}
@@ -94,7 +95,7 @@ func (s *fairScheduler) Coast(nodes scheduler.NodeSpan, spent func(scheduler.Wor
 
 // offerInBulk drops a claim that has lapsed, if there is one, from the first few nodes, and lets the front's app reserve
 // them. It returns how many, and stops before one at which an appetite or a reason for waiting would change.
-func (s *fairScheduler) offerInBulk(nodes scheduler.NodeSpan, lapsed *ledger.Claim) int {
+func (s *fairScheduler) offerInBulk(nodes shortcut.NodeSpan, lapsed *ledger.Claim) int {
 	f := s.currentFront()
 	switch {
 	case f.tangled:

@@ -6,6 +6,7 @@ import (
 
 	"yarnsim/internal/paged"
 	"yarnsim/internal/prefetch"
+	"yarnsim/internal/shortcut"
 	"yarnsim/scheduler"
 	"yarnsim/scheduler/internal/ledger"
 )
@@ -56,7 +57,7 @@ func (s *fairScheduler) Heartbeat(id scheduler.NodeID, launched, done []schedule
 	s.probe.End(scheduler.NodeUpdate, work)
 }
 
-func (s *fairScheduler) Foresee(coming *scheduler.Coming) {
+func (s *fairScheduler) Foresee(coming *shortcut.Coming) {
 	s.waiting.book.Foresee(coming.Nodes)
 	s.keeper.Foresee(s.ledger, coming, func(attempt *ledger.Attempt) {
 		a := ownerOf(attempt)
@@ -73,7 +74,7 @@ func (s *fairScheduler) offerAllNodes() {
 	s.refreshAppetite(s.root)
 	wanted := s.root.appetite.fitting.any || s.root.appetite.anywhere.any
 	matters := func(n *ledger.Node) bool {
-		return s.fitsMinimum(n) && s.IdleBeats(scheduler.SpanOf(n.ID)).Total() == 0
+		return s.fitsMinimum(n) && s.IdleBeats(shortcut.SpanOf(n.ID)).Total() == 0
 	}
 	if (wanted || s.ledger.ReservedNodes+s.promisedNodes > 0) && slices.ContainsFunc(s.ledger.Nodes, matters) {
 		var distinct []*ledger.Node

@@ -1,6 +1,7 @@
 package fair
 
 import (
+	"yarnsim/internal/shortcut"
 	"yarnsim/scheduler"
 
 	"yarnsim/scheduler/internal/ledger"
@@ -20,7 +21,7 @@ func (s *fairScheduler) offerNode(node *ledger.Node) scheduler.Work {
 	defer s.refreshAvailable()
 	s.keepPromises(node)
 	if s.isReserved(node) && s.serveReservation(node) {
-		return s.IdleHeartbeat(scheduler.ReservedBeat)
+		return s.IdleHeartbeat(shortcut.ReservedBeat)
 	}
 	half := resource{}
 	if s.assignMultiple && s.assignHalfOfFree {

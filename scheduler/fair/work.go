@@ -3,6 +3,7 @@ package fair
 import (
 	"math/bits"
 
+	"yarnsim/internal/shortcut"
 	"yarnsim/scheduler"
 	"yarnsim/scheduler/internal/ledger"
 )
@@ -133,8 +134,8 @@ func (c *census) sweep() scheduler.Work {
 	}
 }
 
-func (s *fairScheduler) IdleHeartbeat(beat scheduler.Beat) scheduler.Work {
-	if beat == scheduler.ReservedBeat {
+func (s *fairScheduler) IdleHeartbeat(beat shortcut.Beat) scheduler.Work {
+	if beat == shortcut.ReservedBeat {
 		return scheduler.Work{Visited: 1}
 	}
 	return s.totals.sweep()

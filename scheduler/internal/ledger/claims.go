@@ -6,6 +6,7 @@ import (
 	"math/bits"
 
 	"yarnsim/internal/paged"
+	"yarnsim/internal/shortcut"
 	"yarnsim/scheduler"
 )
 
@@ -85,7 +86,7 @@ func suitsBerths(size Resource) bool {
 }
 
 // Alike returns how many nodes at the head of a span are reserved for a claim, which may be nil, and have no Room for size.
-func (l *Ledger) Alike(nodes scheduler.NodeSpan, claim *Claim, size Resource) int {
+func (l *Ledger) Alike(nodes shortcut.NodeSpan, claim *Claim, size Resource) int {
 	exact := suitsBerths(size)
 	mb, vcores, berths := narrow(size.MB), narrow(size.VCores), l.berths[nodes.First:nodes.End]
 	for i := range berths {
@@ -98,7 +99,7 @@ func (l *Ledger) Alike(nodes scheduler.NodeSpan, claim *Claim, size Resource) in
 }
 
 // CountRoomy returns how many nodes of a span have Room for size.
-func (l *Ledger) CountRoomy(nodes scheduler.NodeSpan, size Resource) (count int) {
+func (l *Ledger) CountRoomy(nodes shortcut.NodeSpan, size Resource) (count int) {
 	mb, vcores, berths := narrow(size.MB), narrow(size.VCores), l.berths[nodes.First:nodes.End]
 	if !suitsBerths(size) {
 		for _, node := range l.byID[nodes.First:nodes.End] {
@@ -117,7 +118,7 @@ func (l *Ledger) CountRoomy(nodes scheduler.NodeSpan, size Resource) (count int)
 
 // Reclaim reserves nodes that all have one claim, or none, for another, or for none. It records no decision.
 // Their numbers run on from the one given.
-func (l *Ledger) Reclaim(nodes scheduler.NodeSpan, claim *Claim, number int32) {
+func (l *Ledger) Reclaim(nodes shortcut.NodeSpan, claim *Claim, number int32) {
 	berths := l.berths[nodes.First:nodes.End]
 	if former := berths[0].claim; former != nil {
 		l.countClaims(former, -len(berths))
@@ -141,7 +142,7 @@ func (l *Ledger) countClaims(claim *Claim, change int) {
 
 // ReserveFor saves a node that is not reserved for a claim, under a container's number.
 func (l *Ledger) ReserveFor(node *Node, claim *Claim, number int32) {
-	l.Reclaim(scheduler.SpanOf(node.ID), claim, number)
+	l.Reclaim(shortcut.SpanOf(node.ID), claim, number)
 	now := scheduler.Placement{ID: claim.Attempt.idOf(number), Node: node.ID, Size: claim.Size, Key: claim.Key}
 	decisions := l.Record()
 	decisions.Reservations = append(decisions.Reservations, scheduler.Reservation{Node: node.ID, Now: now})
@@ -161,5 +162,5 @@ func (l *Ledger) Unreserve(node *Node) {
 	if node.Reserved != nil {
 		node.Reserved, attempt.Reservations = nil, Without(attempt.Reservations, node.Reserved)
 	}
-	l.Reclaim(scheduler.SpanOf(node.ID), nil, 0)
+	l.Reclaim(shortcut.SpanOf(node.ID), nil, 0)
 }

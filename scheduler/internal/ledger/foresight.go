@@ -2,12 +2,13 @@ package ledger
 
 import (
 	"yarnsim/internal/prefetch"
+	"yarnsim/internal/shortcut"
 	"yarnsim/scheduler"
 )
 
 // Foresee starts loading what Hear will read. It goes in passes, so that the loads of each are under way together.
 // Fetch gets the attempts that will lose a container.
-func (k *Keeper) Foresee(l *Ledger, coming *scheduler.Coming, fetch func(*Attempt)) {
+func (k *Keeper) Foresee(l *Ledger, coming *shortcut.Coming, fetch func(*Attempt)) {
 	lists := [...][]scheduler.ContainerID{coming.Done, coming.Launched}
 	for _, id := range coming.Nodes {
 		prefetch.Value(l.byID[id])

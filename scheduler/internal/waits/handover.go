@@ -1,6 +1,9 @@
 package waits
 
-import "yarnsim/scheduler"
+import (
+	"yarnsim/internal/shortcut"
+	"yarnsim/scheduler"
+)
 
 // Unnoticed is for reservations that pass from one app to another, either of which may be nil, on so many nodes. It
 // returns a size such that no app's reason changes if none of those has room for it. It needs a settled book without labels.
@@ -26,7 +29,7 @@ func (b *Book) Unnoticed(from, to *Waiter, nodes int) scheduler.Resource {
 }
 
 // HandOver follows such a passing, on nodes whose heartbeats are not queued.
-func (b *Book) HandOver(nodes scheduler.NodeSpan, from, to *Waiter) {
+func (b *Book) HandOver(nodes shortcut.NodeSpan, from, to *Waiter) {
 	if b == nil || from != nil && to != nil {
 		return
 	}
