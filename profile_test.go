@@ -17,7 +17,7 @@ func BenchmarkCommand(b *testing.B) {
 	}
 	defer runtime.KeepAlive(prepareHeap())
 	for b.Loop() {
-		streams := cli.Environment{Stdin: os.Stdin, Stdout: io.Discard, Stderr: os.Stderr}
+		streams := cli.Environment{Stdin: os.Stdin, Stdout: io.Discard, Stderr: os.Stderr, Examples: os.DirFS("examples")}
 		if code := cli.Main(b.Context(), append([]string{"yarnsim"}, flag.Args()...), streams); code != 0 {
 			b.Fatalf("exit code %d", code)
 		}
