@@ -3,7 +3,6 @@ package fair
 import (
 	"slices"
 
-	"yarnsim/internal/prefetch"
 	"yarnsim/scheduler"
 	"yarnsim/scheduler/internal/ledger"
 )
@@ -86,26 +85,12 @@ func (s *fairScheduler) standingOf(a *app) *standing {
 	return &a.standing
 }
 
-func (s *fairScheduler) prefetchStandings(promises []promise) {
-	for i := range promises {
-		prefetch.Value(&promises[i].app.standing)
-	}
-	for i := range promises {
-		if a := promises[i].app; a.standing.asOf != s.epoch {
-			prefetch.Between(&a.fairShareStarvation, &a.minShareStarvation)
-			prefetch.Between(&a.Used, &a.Asks)
-			prefetch.Between(&a.fairShare, &a.leaf)
-		}
-	}
-}
-
 // keepPromises drops the promises to apps that no longer starve, and serves the rest. Hadoop minds neither
 // blacklists nor another app's reservation here (FairScheduler.assignPreemptedContainers).
 func (s *fairScheduler) keepPromises(node *ledger.Node) {
 	if !s.hasPromises(node.ID) {
 		return
 	}
-	s.prefetchStandings(s.promises[node.ID])
 	s.setPromises(node, slices.DeleteFunc(s.promises[node.ID], func(p promise) bool { return !s.standingOf(p.app).starves }))
 	// Serving one changes the list, and only ever tightens the share for masters.
 	s.toKeep = s.toKeep[:0]
