@@ -22,7 +22,7 @@ type app struct {
 	outstandingStale        bool
 	// needsMaster holds until a managed attempt's first allocation, which then counts as masterSize.
 	needsMaster bool
-	standing    standing
+	standing    *standing
 	ledger.Attempt
 
 	// The end of a container reads none of the rest.
@@ -91,7 +91,8 @@ func (s *fairScheduler) changedApp(a *app) {
 }
 
 func (s *fairScheduler) changedUsage(a *app) {
-	s.changed, a.standing.asOf = true, 0
+	s.changed = true
+	a.forgetStanding()
 	if !a.demandStale {
 		a.demandStale = true
 		s.staleDemand = append(s.staleDemand, a)
@@ -129,6 +130,7 @@ func (s *fairScheduler) setCompeting(a *app, competes bool) {
 	}
 	a.leaf.lanes += lanes - a.countedLanes
 	a.competes, a.countedLanes = competes, lanes
+	s.listForCheck(a)
 	s.recount(a.leaf)
 }
 
@@ -151,10 +153,13 @@ func (s *fairScheduler) join(a *app, leaf *queue, runnable bool) {
 // leave takes an app out of its leaf.
 func (s *fairScheduler) leave(a *app) {
 	leaf := a.leaf
-	if a.standing.asOf = 0; a.runnable {
+	if a.forgetStanding(); a.runnable {
 		s.setCompeting(a, false)
 		leaf.order.remove(&a.claimant)
 		a.dropWants()
+		if a.checkable {
+			a.checkable, leaf.toCheck = false, ledger.Without(leaf.toCheck, &a.claimant)
+		}
 		leaf.members = ledger.Without(leaf.members, &a.claimant)
 		leaf.mastersUsage = leaf.mastersUsage.Sub(a.masterSize)
 		a.runnable = false

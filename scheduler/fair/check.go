@@ -2,6 +2,7 @@ package fair
 
 import (
 	"fmt"
+	"slices"
 
 	"yarnsim/scheduler/internal/ledger"
 )
@@ -15,6 +16,9 @@ func (s *fairScheduler) Check() error {
 		}
 	})
 	if err != nil {
+		return err
+	}
+	if err := s.checkPreemption(); err != nil {
 		return err
 	}
 	s.refreshOutstanding()
@@ -32,6 +36,29 @@ func (s *fairScheduler) Check() error {
 		return fmt.Errorf("queues count %+v, but the scheduler counts %+v and %d apps", totals, s.totals, len(s.apps))
 	}
 	return s.waiting.book.Check()
+}
+
+func (s *fairScheduler) checkPreemption() error {
+	if !s.preemption {
+		return nil
+	}
+	for _, node := range s.ledger.Nodes {
+		var total resource
+		for _, p := range s.promises[node.ID] {
+			if total = total.Add(p.size); p.standing.known && *p.standing != s.standingNow(p.app) {
+				return fmt.Errorf("app %d stands as %+v, but its promise has %+v", p.app.App, s.standingNow(p.app), *p.standing)
+			}
+		}
+		if total != s.promised[node.ID] {
+			return fmt.Errorf("node %s counts %v as promised, and its promises come to %v", node.Name, s.promised[node.ID], total)
+		}
+	}
+	for _, a := range s.apps {
+		if a.competes && !a.checkable && !slices.Contains(s.paused, a) {
+			return fmt.Errorf("app %d competes, and would never be checked for starvation", a.App)
+		}
+	}
+	return nil
 }
 
 // check compares what a queue keeps up to date with what its members come to.

@@ -12,7 +12,7 @@ import (
 )
 
 func (s *fairScheduler) AddNode(spec scheduler.Node) {
-	*paged.At(&s.promises, int(spec.ID)) = nil
+	*paged.At(&s.promises, int(spec.ID)), *paged.At(&s.promised, int(spec.ID)) = nil, resource{}
 	s.noteFree(s.ledger.AddNode(spec))
 	s.clusterChanged()
 }

@@ -17,9 +17,11 @@ type claimant struct {
 	erratic bool
 	// competes says whether it belongs in the order, and listed whether it is there.
 	competes, listed, moved bool
-	ratios                  [3]float64
-	startMs                 int64
-	// nextCheckMs is when an app may next be found starved. It lies here since each update reads it of the whole order.
+	// checkable is set while an app is in its leaf's toCheck, and hasStanding once it has been promised room.
+	checkable, hasStanding bool
+	ratios                 [3]float64
+	startMs                int64
+	// nextCheckMs is when an app may next be found starved.
 	nextCheckMs int64
 
 	// One of these is set.

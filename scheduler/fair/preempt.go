@@ -46,7 +46,8 @@ func (s *fairScheduler) preempt() {
 		}
 		decisions := s.ledger.Record()
 		decisions.Starved = append(decisions.Starved, report)
-		a.awaitsPreemption, a.nextCheckMs, s.changed = false, s.nowMs()+s.starvationPauseMs, true
+		a.awaitsPreemption, s.changed = false, true
+		s.pause(a)
 	}
 	work := scheduler.Work{Compared: search.weighed, Visited: int64(len(s.starved)) + visitsPerVictim*search.marked, Searched: search.examined}
 	clear(s.starved)

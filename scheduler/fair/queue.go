@@ -65,6 +65,9 @@ type queue struct {
 	lastAtMinShareMs int64
 	wants            []*want
 	staleWants       []*app
+	masterKinds      map[resource]*masterKind
+	// toCheck holds every competing app that does not pause, and perhaps others.
+	toCheck []*claimant
 }
 
 // subtree yields q and everything below it, parents first and children by name.
@@ -157,7 +160,6 @@ func (s *fairScheduler) limitAsChild(q *queue) {
 func (s *fairScheduler) invalidate(q *queue) {
 	limit := q.limit.of(s.types(), s.cluster)
 	q.maximum = limit.Max(q.minimum)
-	s.epoch++
 	s.noteClash(q, q.maximum != limit)
 	q.order.stale, q.sharesStale = true, true
 	if q.parent != nil {
@@ -169,6 +171,7 @@ func (s *fairScheduler) invalidate(q *queue) {
 	q.line.Touch()
 	for a := range q.apps() {
 		a.markWantsStale()
+		a.forgetStanding()
 		s.waiting.book.Touch(a.waiter)
 	}
 }

@@ -55,20 +55,21 @@ type fairScheduler struct {
 	available resource
 
 	staleDemand, staleOutstanding []*app
-	starved                       []*app
+	starved, paused               []*app
 	kills                         []kill
 	surveys                       surveys
 	// mostClaimed is how many nodes of the cluster one app may reserve.
 	mostClaimed int
 	front       front
-	// promises holds, by node id, the room that preemption has freed for starved apps.
+	// promises holds, by node id, the room that preemption has freed for starved apps, and promised its sum.
 	promises      [][]promise
+	promised      []resource
 	promisedNodes int
+	// keepings counts the times that a node's promises were gone through.
+	keepings int64
 
 	// changed is set by everything that an update reads, and cleared by the update.
 	changed, steadyStale, cleanupDue bool
-	// epoch counts updates, and changes to settings or the cluster.
-	epoch int64
 	// deadlineMs is the first time at which the last update's verdicts on starvation could change by themselves.
 	deadlineMs int64
 
@@ -78,7 +79,6 @@ type fairScheduler struct {
 	granted []scheduler.ContainerID
 	claims  []claim
 	toKeep  []promise
-	toCheck []*claimant
 }
 
 // New is a scheduler.Factory.

@@ -86,27 +86,40 @@ func (s *fairScheduler) divide(q *queue, index int, total int64, steady bool, gi
 			if !steady && child.runnable == 0 {
 				terms.maximum = 0
 			}
-		} else if !s.sizeBasedWeight {
-			terms.count = int64(len(q.members))
-			claims = append(claims, terms)
-			break
 		}
 		claims = append(claims, terms)
 	}
 	s.claims = claims
 	perWeight := sharePerWeight(claims, total)
-	var share int64
 	for i, c := range q.members {
-		if ahead := i + 8; ahead < len(q.members) {
-			prefetch.Between(&q.members[ahead].class, &q.members[ahead].fairShare)
+		give(c, withinType(index, claims[i].shareAt(perWeight)))
+	}
+}
+
+// withinType keeps vcores to the 32 bits that Hadoop has for them.
+func withinType(index int, share int64) int64 {
+	if index == scheduler.VCores {
+		return min(share, math.MaxInt32)
+	}
+	return share
+}
+
+// shareEvenly is for apps that all weigh the same. It goes through them once, whatever the number of types.
+func (s *fairScheduler) shareEvenly(leaf *queue) {
+	each := claim{weight: 1, maximum: scheduler.Unlimited, count: int64(len(leaf.members))}
+	var share resource
+	for index := range s.sharedTypes(leaf.policy) {
+		share = share.With(index, withinType(index, each.shareAt(sharePerWeight([]claim{each}, leaf.fairShare.Get(index)))))
+	}
+	for i, c := range leaf.members {
+		if ahead := i + 8; ahead < len(leaf.members) {
+			prefetch.Between(&leaf.members[ahead].class, &leaf.members[ahead].fairShare)
 		}
-		if i < len(claims) {
-			share = claims[i].shareAt(perWeight)
+		if leaf.policy == drfPolicy {
+			s.setFairShare(leaf.policy, c, share)
+		} else {
+			s.setFairShare(leaf.policy, c, c.fairShare.With(scheduler.Memory, share.MB))
 		}
-		if index == scheduler.VCores {
-			share = min(share, math.MaxInt32)
-		}
-		give(c, share)
 	}
 }
 
@@ -124,6 +137,10 @@ func (s *fairScheduler) shareOut(q *queue) {
 			}
 		}
 		s.setFairShare(q.policy, earliest, q.fairShare)
+		return
+	}
+	if q.leaf && !s.sizeBasedWeight {
+		s.shareEvenly(q)
 		return
 	}
 	for index := range s.sharedTypes(q.policy) {

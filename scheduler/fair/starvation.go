@@ -1,9 +1,6 @@
 package fair
 
-import (
-	"yarnsim/internal/prefetch"
-	"yarnsim/scheduler/internal/java"
-)
+import "yarnsim/scheduler/internal/java"
 
 // looksForStarvation is in 32 bits, as Hadoop's test of utilization is.
 func (s *fairScheduler) looksForStarvation() bool {
@@ -14,6 +11,7 @@ func (s *fairScheduler) looksForStarvation() bool {
 
 func (s *fairScheduler) findStarved() {
 	nowMs := s.nowMs()
+	s.endPauses(nowMs)
 	for leaf := range s.root.subtree() {
 		if !leaf.leaf {
 			continue
@@ -25,25 +23,6 @@ func (s *fairScheduler) findStarved() {
 		covered := s.findFairShareStarved(apps, nowMs)
 		s.spreadMinShareStarvation(leaf, apps, minusDownToZero(s.minShareShortfall(leaf, nowMs), covered))
 	}
-}
-
-// dueForCheck returns the apps of a leaf in order, without those that pause after preempting. It notes when a pause ends.
-func (s *fairScheduler) dueForCheck(leaf *queue, nowMs int64) []*claimant {
-	all, due, deadlineMs := s.inOrder(leaf, nil), s.toCheck[:0], s.deadlineMs
-	for i, c := range all {
-		if ahead := i + 16; ahead < len(all) {
-			prefetch.Value(&all[ahead].nextCheckMs)
-		}
-		if nowMs >= c.nextCheckMs {
-			due = append(due, c)
-		} else {
-			deadlineMs = min(deadlineMs, c.nextCheckMs)
-		}
-	}
-	if s.toCheck, s.deadlineMs = due, deadlineMs; leaf.order.erratic > 0 && len(due) < len(all) {
-		return s.inOrder(leaf, func(c *claimant) bool { return nowMs >= c.nextCheckMs })
-	}
-	return due
 }
 
 // timedOut reports whether a timeout has passed, and if not, notes when it will.
@@ -67,8 +46,10 @@ func (s *fairScheduler) findFairShareStarved(apps []*claimant, nowMs int64) (tot
 		} else if s.timedOut(a.lastAtFairShareMs, leaf.fairShareTimeoutMs, nowMs) {
 			shortfall = minusDownToZero(due, a.Used)
 		}
-		s.changed = s.changed || shortfall != a.fairShareStarvation
-		a.fairShareStarvation = shortfall
+		if shortfall != a.fairShareStarvation {
+			a.fairShareStarvation, s.changed = shortfall, true
+			a.forgetStanding()
+		}
 		if shortfall.IsZero() {
 			break
 		}
@@ -106,6 +87,7 @@ func (s *fairScheduler) spreadMinShareStarvation(leaf *queue, apps []*claimant, 
 		if part != a.minShareStarvation {
 			a.minShareStarvation, s.changed = part, true
 			a.markWantsStale()
+			a.forgetStanding()
 		}
 	}
 }

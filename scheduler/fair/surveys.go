@@ -21,6 +21,9 @@ type survey struct {
 	round int64
 	// room is what is neither used nor spoken for.
 	room resource
+	// mostRoom adds every candidate that is not hopeless, and sparesMasters is set if one was a master.
+	mostRoom      resource
+	sparesMasters bool
 	// first and end bound its candidates.
 	first, end int
 	// effort is that of going through the whole node.
@@ -46,20 +49,29 @@ func (s *fairScheduler) startSearch() *victimSearch {
 	return &victimSearch{fairScheduler: s}
 }
 
+// foresee follows one more pointer for each of the next nodes, when the first has yet to be surveyed.
+func (v *victimSearch) foresee(nodes []*ledger.Node) {
+	if all := &v.surveys; len(nodes) <= 3 || paged.At(&all.byNode, int(nodes[0].ID)).round == all.round {
+		return
+	}
+	prefetch.Value(nodes[3])
+	prefetch.Slice(nodes[2].Containers)
+	for _, c := range nodes[1].Containers {
+		prefetch.Between(&c.ID, &c.Marked)
+	}
+	for _, c := range nodes[0].Containers {
+		prefetch.Between(&c.Attempt.Owner, &c.Attempt.Used)
+	}
+}
+
 func (v *victimSearch) surveyOf(node *ledger.Node) *survey {
 	all := &v.surveys
 	own := paged.At(&all.byNode, int(node.ID))
 	if own.round == all.round {
 		return own
 	}
-	for _, c := range node.Containers {
-		prefetch.Between(&c.ID, &c.Marked)
-	}
 	*own = survey{round: all.round, room: minusDownToZero(node.Free, v.spokenFor(node)), first: len(all.candidates), effort: effort{examined: 1}}
-	for _, c := range node.Containers {
-		prefetch.Between(&c.Attempt.Owner, &c.Attempt.Used)
-	}
-	v.chosen = v.chosen[:0]
+	own.mostRoom, v.chosen = own.room, v.chosen[:0]
 	for _, c := range slices.Backward(node.Containers) {
 		if !c.Master && !c.Marked {
 			v.consider(own, c)
@@ -84,6 +96,9 @@ func (v *victimSearch) consider(own *survey, c *ledger.Container) {
 	if !hopeless {
 		own.effort.weighed += int64(v.sharedTypes(owner.leaf.policy))
 		hopeless = !v.canSpare(owner, c)
+	}
+	if !hopeless {
+		own.mostRoom, own.sparesMasters = own.mostRoom.Add(c.Size), own.sparesMasters || c.Master
 	}
 	if all := &v.surveys; !hopeless || len(all.candidates) == own.first {
 		all.candidates = append(all.candidates, candidate{c, owner, hopeless, own.effort})

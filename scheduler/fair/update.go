@@ -21,7 +21,7 @@ func (s *fairScheduler) update() {
 	s.root.fairShare, s.front.known = s.cluster, false
 	s.updateQueue(s.root)
 
-	s.changed, s.deadlineMs, s.epoch = false, scheduler.Unlimited, s.epoch+1
+	s.changed, s.deadlineMs = false, scheduler.Unlimited
 	if s.looksForStarvation() {
 		s.findStarved()
 	}
@@ -89,7 +89,8 @@ func (s *fairScheduler) setFairShare(p policy, c *claimant, share resource) {
 		q.sharesStale, q.updateDue = true, true
 		q.markAppetiteStale()
 		q.line.Touch()
-	} else if c.competes && s.isBelow(p, *c.used, before) != s.isBelow(p, *c.used, share) {
+	} else if (c.competes || c.hasStanding) && s.isBelow(p, *c.used, before) != s.isBelow(p, *c.used, share) {
 		c.asApp.markWantsStale()
+		c.asApp.forgetStanding()
 	}
 }

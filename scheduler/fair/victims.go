@@ -75,7 +75,8 @@ func (v *victimSearch) bestFor(request ledger.Request) *victimSet {
 func (v *victimSearch) fewestMasters(nodes []*ledger.Node, size resource) *victimSet {
 	var best *victimSet
 	toBeat := math.MaxInt
-	for _, node := range nodes {
+	for i, node := range nodes {
+		v.foresee(nodes[i:])
 		if masters, enough := v.chooseOn(node, size, toBeat); enough {
 			best, toBeat = &victimSet{slices.Clone(v.chosen), masters}, masters
 			if masters == 0 {
@@ -92,8 +93,15 @@ func (v *victimSearch) chooseOn(node *ledger.Node, size resource, mastersToBeat 
 	survey := v.surveyOf(node)
 	v.chosen = v.chosen[:0]
 	room := survey.room
-	for _, next := range v.surveys.candidates[survey.first:survey.end] {
-		if !next.hopeless && v.canSpare(next.owner, next.container) {
+	if !survey.sparesMasters && !size.FitsIn(survey.mostRoom) {
+		v.spend(survey.effort)
+		return 0, false
+	}
+	for i := survey.first; i < survey.end; i++ {
+		next := &v.surveys.candidates[i]
+		switch {
+		case next.hopeless:
+		case v.canSpare(next.owner, next.container):
 			if next.container.Master {
 				if masters++; masters >= mastersToBeat {
 					v.spend(next.effort)
@@ -101,6 +109,8 @@ func (v *victimSearch) chooseOn(node *ledger.Node, size resource, mastersToBeat 
 				}
 			}
 			v.chosen, room = append(v.chosen, next.container), room.Add(next.container.Size)
+		case len(v.chosen) == 0:
+			next.hopeless, survey.mostRoom = true, survey.mostRoom.Sub(next.container.Size)
 		}
 		if size.FitsIn(room) {
 			v.spend(next.effort)
