@@ -20,6 +20,7 @@ type Found struct {
 	Estimates, Warnings map[string]bool
 	Hosts               map[string]bool
 	Nodes               int
+	mostJobs            int
 }
 
 // Add validates and keeps a job.
@@ -27,7 +28,9 @@ func (f *Found) Add(job *workloads.Job, at input.Place) error {
 	if err := format.Complete(job); err != nil {
 		return at.Errorf("%w", err)
 	}
-	f.Jobs = append(f.Jobs, job)
+	if f.Jobs = append(f.Jobs, job); len(f.Jobs) == f.mostJobs {
+		return at.Errorf("the test takes no more than %d jobs", f.mostJobs)
+	}
 	return nil
 }
 
@@ -52,6 +55,8 @@ type Reading struct {
 	Seed         uint64
 	FurtherTypes []string
 	Settings     map[string]string
+	// mostJobs is 0 for no limit.
+	mostJobs int
 }
 
 // ErrUnrecognized says that the format did not take a file for its own.
@@ -106,6 +111,8 @@ func (r Reading) Refuses(tb testing.TB, text, want string) {
 
 // Fuzz checks that no input makes the reader panic, or fail without naming the file.
 func (r Reading) Fuzz(f *testing.F, seeds ...string) {
+	// A short SYNTH file may rightly ask for a million jobs, and the fuzzer would take their seconds for a hang.
+	r.mostJobs = 1000
 	for _, seed := range seeds {
 		f.Add(seed)
 	}
@@ -119,6 +126,7 @@ func (r Reading) Fuzz(f *testing.F, seeds ...string) {
 
 func (r Reading) read(files int, walk func(i int, visit func(input.File) error) error) (*Found, error) {
 	found := &Found{Skipped: map[string]int{}, Estimates: map[string]bool{}, Warnings: map[string]bool{}, Hosts: map[string]bool{}}
+	found.mostJobs = r.mostJobs
 	size := workloads.Size{MB: 1024, VCores: 1}
 	reader := r.Format.NewReader(found, format.Options{
 		Seed: r.Seed, Task: size, Master: size, FurtherTypes: r.FurtherTypes,
