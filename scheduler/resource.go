@@ -70,23 +70,25 @@ func (r Resource) With(index int, amount int64) Resource {
 // IsZero reports whether every amount is zero.
 func (r Resource) IsZero() bool { return r.MB == 0 && r.VCores == 0 && r.further == packed{} }
 
+// Add, Sub, Times and FitsIn are just short enough for the compiler to inline them. That is why each has its own helper.
+
 // Add returns r + other.
 func (r Resource) Add(other Resource) Resource {
+	if other.further != (packed{}) {
+		return addAllTypes(r, other)
+	}
 	r.MB += other.MB
 	r.VCores += other.VCores
-	if other.further != (packed{}) {
-		r.further = addFurther(r.further, other.further, 1)
-	}
 	return r
 }
 
 // Sub returns r - other, which may be negative.
 func (r Resource) Sub(other Resource) Resource {
+	if other.further != (packed{}) {
+		return subAllTypes(r, other)
+	}
 	r.MB -= other.MB
 	r.VCores -= other.VCores
-	if other.further != (packed{}) {
-		r.further = addFurther(r.further, other.further, -1)
-	}
 	return r
 }
 
@@ -95,7 +97,7 @@ func (r Resource) Times(count int64) Resource {
 	r.MB *= count
 	r.VCores *= count
 	if r.further != (packed{}) {
-		r.further = addFurther(packed{}, r.further, count)
+		r.further = timesFurther(r.further, count)
 	}
 	return r
 }
@@ -123,11 +125,18 @@ func (r Resource) Max(other Resource) Resource {
 // FitsIn reports whether no amount of r exceeds that of room.
 func (r Resource) FitsIn(room Resource) bool {
 	return r.MB <= room.MB && r.VCores <= room.VCores &&
-		(r.further == room.further || furtherFits(r.further, room.further))
+		(r.further == room.further || furtherFits(r, room))
 }
 
-func addFurther(a, b packed, times int64) packed {
-	return pack(max(countOf(a), countOf(b)), func(i int) int64 { return unpack(a, i) + times*unpack(b, i) })
+func addAllTypes(a, b Resource) Resource {
+	further := pack(max(countOf(a.further), countOf(b.further)), func(i int) int64 { return unpack(a.further, i) + unpack(b.further, i) })
+	return Resource{a.MB + b.MB, a.VCores + b.VCores, further}
+}
+
+func subAllTypes(a, b Resource) Resource { return addAllTypes(a, b.Times(-1)) }
+
+func timesFurther(a packed, count int64) packed {
+	return pack(countOf(a), func(i int) int64 { return count * unpack(a, i) })
 }
 
 func pickFurther(a, b packed, greater bool) packed {
@@ -139,9 +148,9 @@ func pickFurther(a, b packed, greater bool) packed {
 	})
 }
 
-func furtherFits(need, room packed) bool {
-	for i := range max(countOf(need), countOf(room)) {
-		if unpack(need, i) > unpack(room, i) {
+func furtherFits(need, room Resource) bool {
+	for i := range max(countOf(need.further), countOf(room.further)) {
+		if unpack(need.further, i) > unpack(room.further, i) {
 			return false
 		}
 	}
