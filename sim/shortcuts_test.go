@@ -44,6 +44,7 @@ func TestSchedulersHaveTheirShortcuts(t *testing.T) {
 		has[shortcut.Prefetcher](t, s)
 		has[scheduler.Explainer](t, s)
 	}
+	has[shortcut.ChangedQueueFinder](t, capacityScheduler)
 	has[shortcut.PassRepeater](t, capacityScheduler)
 	has[threaded](t, capacityScheduler)
 	has[shortcut.AllocateListener](t, capacityScheduler)

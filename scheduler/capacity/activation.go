@@ -130,6 +130,7 @@ func (s *capacityScheduler) activate(leaf *queue) {
 }
 
 func (s *capacityScheduler) refreshAMLimits(leaf *queue) {
+	leaf.markChanged()
 	for label := range labelID(len(s.partitions)) {
 		if leaf.mayUse(label) {
 			leaf.usage.at(label).amLimit = s.amLimit(leaf, label)

@@ -9,7 +9,7 @@ import (
 
 func (s *capacityScheduler) Allocate(id scheduler.AppID, request scheduler.Request) (scheduler.Reply, error) {
 	s.probe.Begin()
-	reply, err := s.allocate(s.apps[id], request)
+	reply, err := s.allocate(s.appOf(id), request)
 	s.probe.End(scheduler.Allocate, scheduler.Work{Visited: int64(len(request.Asks) + len(reply.Granted))})
 	return reply, err
 }

@@ -59,7 +59,8 @@ type keyCounters struct {
 	app     *app
 	key     scheduler.AskKey
 
-	reservations int64
+	// reserved is in order of the nodes' names.
+	reserved []reservedNode
 	// These say whether a count was set to zero since that journal began.
 	offersWereReset, unlabelledWereReset bool
 }
@@ -82,7 +83,8 @@ func (a *app) countersOf(key scheduler.AskKey) *keyCounters {
 
 // total sums the app's usage over all labels.
 func (a *app) total() (sum appUsage) {
-	for _, p := range a.usage.all {
+	sum = a.usage.unlabelled
+	for _, p := range a.usage.labelled {
 		sum = appUsage{sum.used.Add(p.used), sum.pending.Add(p.pending), sum.reserved.Add(p.reserved)}
 	}
 	return sum
@@ -107,6 +109,13 @@ func (s *capacityScheduler) amSize(a *app) resource {
 func ownerOf(attempt *clusterstate.Attempt) *app {
 	a, _ := attempt.Owner.(*app)
 	return a
+}
+
+func (s *capacityScheduler) appOf(id scheduler.AppID) *app {
+	if attempt := s.hooks.Recent(id); attempt != nil {
+		return ownerOf(attempt)
+	}
+	return s.apps[id]
 }
 
 func (s *capacityScheduler) liveContainer(id scheduler.ContainerID) *clusterstate.Container {
@@ -140,13 +149,18 @@ func (s *capacityScheduler) askChanged(a *app, before, now clusterstate.Request)
 
 func (s *capacityScheduler) addPending(a *app, label labelID, change resource) {
 	p := a.usage.at(label)
+	hadNone := p.pending.IsZero()
 	p.pending = p.pending.Add(change)
+	if hadNone != p.pending.IsZero() {
+		a.leaf.active.noteWants(a)
+	}
 	s.addQueuePending(a.leaf, label, change)
 	s.waiting.tracker.Touch(a.waiter)
 }
 
 func (s *capacityScheduler) addQueuePending(leaf *queue, label labelID, change resource) {
 	s.invalidate()
+	leaf.markChanged()
 	for q := leaf; q != nil; q = q.parent {
 		l := q.usage.at(label)
 		hadPending := l.pending.MB > 0

@@ -20,8 +20,19 @@ func memoryOnly(mb int64) resource { return resource{MB: mb, VCores: min(max(mb,
 
 // compare orders two amounts by their shares of a whole.
 func (c *calculator) compare(whole, a, b resource) int {
-	if !c.dominant {
+	// Below this bound float64 keeps different amounts apart. So if one resource is at least the other in both types,
+	// the order is known without dividing.
+	const exactBelow = 1 << 50
+	switch {
+	case !c.dominant:
 		return cmp.Compare(a.MB, b.MB)
+	case len(c.types) != 2 || whole.MB <= 0 || whole.VCores <= 0 || uint64(a.MB|a.VCores) >= exactBelow:
+	case a.MB == b.MB && a.VCores == b.VCores:
+		return 0
+	case a.MB <= b.MB && a.VCores <= b.VCores:
+		return -1
+	case a.MB >= b.MB && a.VCores >= b.VCores:
+		return 1
 	}
 	return c.compareShares(whole, a, b)
 }
@@ -34,16 +45,6 @@ func shareOf(amount, whole int64) float64 {
 }
 
 func (c *calculator) compareShares(whole, a, b resource) int {
-	// Below this bound float64 keeps different amounts apart. So if one resource is at least the other in both types,
-	// the order is known without dividing.
-	const exactBelow = 1 << 50
-	if len(c.types) == 2 && whole.MB > 0 && whole.VCores > 0 && uint64(a.MB|a.VCores) < exactBelow {
-		byMB := cmp.Compare(a.MB, b.MB)
-		byVCores := cmp.Compare(a.VCores, b.VCores)
-		if byMB*byVCores >= 0 {
-			return cmp.Compare(byMB+byVCores, 0)
-		}
-	}
 	switch {
 	case a == b:
 		return 0
@@ -191,18 +192,27 @@ func stepUp(amount, step int64) int64 {
 	if step == 0 {
 		return amount
 	}
-	return (amount + step - 1) / step * step
+	return stepDown(amount+step-1, step)
 }
 
 func stepDown(amount, step int64) int64 {
-	if step == 0 {
+	switch {
+	case step == 0:
 		return amount
+	case amount >= 0 && step > 0 && step&(step-1) == 0: // Most steps are powers of two, and dividing is slow.
+		return amount &^ (step - 1)
 	}
 	return amount / step * step
 }
 
-func (c *calculator) roundUp(r, step resource) resource   { return c.each(r, step, stepUp) }
-func (c *calculator) roundDown(r, step resource) resource { return c.each(r, step, stepDown) }
+func (c *calculator) roundUp(r, step resource) resource { return c.each(r, step, stepUp) }
+
+func (c *calculator) roundDown(r, step resource) resource {
+	if c.dominant && len(c.types) == 2 { // An offer rounds once for each queue that it enters.
+		return resource{MB: stepDown(r.MB, step.MB), VCores: stepDown(r.VCores, step.VCores)}
+	}
+	return c.each(r, step, stepDown)
+}
 
 // scaleUp multiplies, and rounds up to a step. The two calculators first make a whole number in different ways.
 func (c *calculator) scaleUp(r resource, by float32, step resource) resource {
@@ -221,6 +231,9 @@ func (c *calculator) scaleDown(r resource, by float32, step resource) resource {
 
 // times multiplies every type, whichever the calculator, and cuts off the fractions.
 func (c *calculator) times(r resource, by float64) resource {
+	if len(c.types) == 2 {
+		return resource{MB: java.Long(float64(r.MB) * by), VCores: java.Long(float64(r.VCores) * by)}
+	}
 	return c.types.Each(func(index int) int64 { return java.Long(float64(r.Get(index)) * by) })
 }
 

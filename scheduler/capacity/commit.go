@@ -34,7 +34,7 @@ func (s *capacityScheduler) commit(meetsReservation bool) bool {
 	for _, gone := range o.releases {
 		// Hadoop does not kill a killable container of the same leaf, so the node ends up overcommitted
 		// (AbstractLeafQueue.internalReleaseContainer).
-		if owner := s.apps[gone.ID.App]; !gone.Live {
+		if owner := s.appOf(gone.ID.App); !gone.Live {
 			s.dropReservation(gone)
 		} else if owner.leaf != a.leaf {
 			s.release(owner, gone, scheduler.Preempted)
@@ -133,75 +133,6 @@ func (s *capacityScheduler) addUsage(leaf *queue, a *app, label labelID, change 
 			s.killDownToMaximum(q, label)
 		}
 	}
-}
-
-func (s *capacityScheduler) reserve(a *app, c *clusterstate.Container) {
-	s.nodeChanged(c.Node)
-	s.state.Reserve(c)
-	s.countReservation(a, c, 1)
-}
-
-func (s *capacityScheduler) unreserve(a *app, c *clusterstate.Container) {
-	s.nodeChanged(c.Node)
-	s.state.Unreserve(c.Node)
-	s.countReservation(a, c, -1)
-}
-
-func (s *capacityScheduler) countReservation(a *app, c *clusterstate.Container, sign int64) {
-	label := s.nodes[c.Node.ID].label
-	change := c.Size.Times(sign)
-	counters := a.countersOf(c.Key)
-	counters.reservations += sign
-	counters.reReservations = 0
-	p := a.usage.at(label)
-	p.reserved = p.reserved.Add(change)
-	a.leaf.addReservedGauge(label == noLabel, change)
-	for q := a.leaf; q != nil; q = q.parent {
-		l := q.usage.at(label)
-		l.reserved = l.reserved.Add(change)
-		s.usageChanged(q, label)
-	}
-	s.addUserReserved(a.userEntryIn(a.leaf), label, change)
-}
-
-func (s *capacityScheduler) addUserReserved(entry *userEntry, label labelID, change resource) {
-	s.waiting.tracker.TouchUser(&entry.waitUser)
-	if entry.user != nil {
-		l := entry.user.usage.at(label)
-		l.reserved = l.reserved.Add(change)
-		entry.leaf.users.noteAllocated(l)
-	}
-}
-
-func (q *queue) addReservedGauge(counts bool, change resource) {
-	for ; counts && q != nil; q = q.parent {
-		q.reservedGauge.MB += change.MB
-		q.reservedGauge.VCores += change.VCores
-	}
-}
-
-func (s *capacityScheduler) dropReservation(c *clusterstate.Container) {
-	if c.Node.Reserved != c {
-		return
-	}
-	a := s.apps[c.ID.App]
-	s.unreserve(a, c)
-	a.leaf.markRankStale(a)
-	s.addUsage(a.leaf, a, s.nodes[c.Node.ID].label, c.Size.Times(-1))
-}
-
-// moveReservation is false unless the node is free of reservations, and has the same label.
-func (s *capacityScheduler) moveReservation(c *clusterstate.Container, to *clusterstate.Node) bool {
-	from := c.Node
-	if from.Reserved != c || to.Reserved != nil || from.Label != to.Label {
-		return false
-	}
-	s.nodeChanged(from)
-	s.nodeChanged(to)
-	s.state.Unreserve(from)
-	c.Node = to
-	s.state.Reserve(c)
-	return true
 }
 
 // endContainer ends a live container, and asks for it again if its AM never heard of it.

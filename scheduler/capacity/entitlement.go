@@ -8,13 +8,16 @@ func (s *capacityScheduler) LabelUsage(id scheduler.QueueID, name string) schedu
 	return scheduler.Usage{Used: l.used, UsedCapacity: l.usedCapacity, AbsoluteUsedCapacity: l.absoluteUsed}
 }
 
-func (s *capacityScheduler) entitlement(q *queue) scheduler.Entitlement {
+func (s *capacityScheduler) readEntitlement(q *queue, into *scheduler.Entitlement) {
 	own := q.shares.at(noLabel)
 	l := q.usage.at(noLabel)
 	total := s.totalOf(noLabel)
-	return scheduler.Entitlement{
-		Capacity: own.capacity, AbsoluteCapacity: own.absolute, Maximum: own.maximum, AbsoluteMaximum: own.absoluteMaximum,
-		Guaranteed: s.scaleDown(total, own.absolute, s.resources.Minimum), Most: s.scaleDown(total, own.absoluteMaximum, s.resources.Minimum),
-		Masters: l.amUsed, MastersLimit: l.amLimit,
-	}
+	into.Capacity = own.capacity
+	into.AbsoluteCapacity = own.absolute
+	into.Maximum = own.maximum
+	into.AbsoluteMaximum = own.absoluteMaximum
+	into.Guaranteed = s.scaleDown(total, own.absolute, s.resources.Minimum)
+	into.Most = s.scaleDown(total, own.absoluteMaximum, s.resources.Minimum)
+	into.Masters = l.amUsed
+	into.MastersLimit = l.amLimit
 }

@@ -13,6 +13,7 @@ func (s *capacityScheduler) refreshGauges(q *queue) {
 		s.queueByID[id].published = q.published
 	}
 	q.waitQueue.Touch()
+	s.allQueuesChanged = true
 	s.invalidate()
 }
 
@@ -41,44 +42,93 @@ func (s *capacityScheduler) Usage(id scheduler.QueueID) scheduler.Usage {
 	return scheduler.Usage{Used: q.allocated, UsedCapacity: q.published.usedCapacity, AbsoluteUsedCapacity: q.published.absoluteUsed}
 }
 
-func (s *capacityScheduler) QueueAt(id scheduler.QueueID) (scheduler.QueueState, bool) {
+func (s *capacityScheduler) QueueAt(id scheduler.QueueID) (state scheduler.QueueState, exists bool) {
 	if int(id) >= len(s.queueByID) {
-		return scheduler.QueueState{}, false
+		return state, false
 	}
-	q := s.queueByID[id]
-	state := scheduler.QueueState{ID: id, Parent: -1, Path: q.path, Leaf: q.leaf}
-	if q.parent != nil {
-		state.Parent = q.parent.id
-	}
+	s.queueByID[id].readPlace(&state)
 	return state, true
 }
 
-func (s *capacityScheduler) Queues() []scheduler.QueueState { return s.AppendQueues(nil) }
-
-// AppendQueues sums over the labels. A queue's guarantee stands for both of its shares.
-func (s *capacityScheduler) AppendQueues(states []scheduler.QueueState) []scheduler.QueueState {
-	for q := range s.root.subtree {
-		if q.leaf {
-			s.followSiblings(q)
-		}
-		state, _ := s.QueueAt(q.id)
-		state.Usage = s.Usage(q.id)
-		state.Entitlement = s.entitlement(q)
-		for label := range labelID(len(s.partitions)) {
-			l := q.usage.at(label)
-			own := q.shares.at(label)
-			available := own.effectiveMax.Sub(l.used)
-			for above := q.parent; above != nil; above = above.parent {
-				available = available.Min(above.shares.at(label).effectiveMax.Sub(above.usage.at(label).used))
-			}
-			state.Available = state.Available.Add(available.Max(resource{}))
-			state.Pending = state.Pending.Add(l.pending)
-			state.Reserved = state.Reserved.Add(l.reserved.Max(resource{}))
-			state.Maximum = state.Maximum.Add(own.effectiveMax.Min(s.totalOf(label)))
-			state.FairShare = state.FairShare.Add(own.effectiveMin)
-		}
-		state.SteadyFairShare = state.FairShare
-		states = append(states, state)
+func (q *queue) readPlace(state *scheduler.QueueState) {
+	state.ID = q.id
+	state.Path = q.path
+	state.Leaf = q.leaf
+	state.Parent = -1
+	if q.parent != nil {
+		state.Parent = q.parent.id
 	}
+}
+
+func (s *capacityScheduler) Queues() (states []scheduler.QueueState) {
+	s.VisitQueues(func(state *scheduler.QueueState) { states = append(states, *state) })
 	return states
+}
+
+func (s *capacityScheduler) VisitQueues(visit func(*scheduler.QueueState)) {
+	var state scheduler.QueueState
+	for q := range s.root.subtree {
+		s.readState(q, true, &state)
+		visit(&state)
+	}
+}
+
+// markChanged must be called when anything in a queue's state changes, other than by a change to the tree or the nodes.
+func (q *queue) markChanged() {
+	for ; q.parent != nil && !q.isChanged; q = q.parent {
+		q.isChanged = true
+		q.parent.changedChildren = append(q.parent.changedChildren, q)
+	}
+}
+
+func (s *capacityScheduler) VisitChangedQueues(visit func(*scheduler.QueueState)) {
+	// Under labels, what is available is a sum of minimums, which the caller cannot work out.
+	hasLabels := len(s.partitions) > 1
+	var state scheduler.QueueState
+	var visitFrom func(q *queue)
+	visitFrom = func(q *queue) {
+		s.readState(q, hasLabels, &state)
+		visit(&state)
+		children := q.changedChildren
+		if s.allQueuesChanged || hasLabels {
+			children = q.children
+		}
+		for _, child := range children {
+			visitFrom(child)
+		}
+		q.isChanged = false
+		q.changedChildren = q.changedChildren[:0]
+	}
+	visitFrom(s.root)
+	s.allQueuesChanged = false
+}
+
+// readState sums over the labels. A queue's guarantee stands for both of its shares.
+func (s *capacityScheduler) readState(q *queue, withinAncestors bool, state *scheduler.QueueState) {
+	if q.leaf {
+		s.followSiblings(q)
+	}
+	q.readPlace(state)
+	s.readEntitlement(q, &state.Entitlement)
+	var available, pending, reserved, maximum, guarantee resource
+	for label := range labelID(len(s.partitions)) {
+		l := q.usage.at(label)
+		own := q.shares.at(label)
+		room := own.effectiveMax.Sub(l.used)
+		for above := q.parent; withinAncestors && above != nil; above = above.parent {
+			room = room.Min(above.shares.at(label).effectiveMax.Sub(above.usage.at(label).used))
+		}
+		available = available.Add(room.Max(resource{}))
+		pending = pending.Add(l.pending)
+		reserved = reserved.Add(l.reserved.Max(resource{}))
+		maximum = maximum.Add(own.effectiveMax.Min(s.totalOf(label)))
+		guarantee = guarantee.Add(own.effectiveMin)
+	}
+	state.Usage = s.Usage(q.id)
+	state.Available = available
+	state.Pending = pending
+	state.Reserved = reserved
+	state.Maximum = maximum
+	state.FairShare = guarantee
+	state.SteadyFairShare = guarantee
 }

@@ -21,6 +21,7 @@ func (s *capacityScheduler) provideHeadroom(a *app, leaf *queue, u *user) {
 		s.withdrawHeadroom(a)
 		a.headroomFrom = headroomSource{leaf: leaf, since: s.moment()}
 		leaf.users.headroomApps = append(leaf.users.headroomApps, a)
+		a.leaf.active.noteWants(a)
 	}
 	if former := a.headroomFrom.user; former != u {
 		a.headroomFrom.user = u
@@ -94,7 +95,7 @@ func (s *capacityScheduler) moment() shortcut.Moment {
 func (s *capacityScheduler) replaySkippedAllocates(leaf *queue) {
 	all := &leaf.users
 	s.beforeLeafChanges(leaf)
-	if s.noProgress.skippedAllocates == nil {
+	if s.noProgress.skippedAllocates == nil || all.changedAt == s.moment() {
 		return
 	}
 	for _, a := range all.headroomApps {

@@ -89,7 +89,7 @@ func (r *round) snapshotApps(c *queueSnapshot, waiting *java.Heap[*appSnapshot])
 	apps := slices.Clone(leaf.pending.apps)
 	for _, a := range leaf.active.apps {
 		// Under fair ordering an app can be in both lists; see appsInOrder.
-		if _, listed := slices.BinarySearchFunc(leaf.pending.apps, a, leaf.pending.compare); !listed {
+		if _, listed := leaf.pending.search(a); !listed {
 			apps = append(apps, a)
 		}
 	}

@@ -122,14 +122,14 @@ func (s *capacityScheduler) repeatsOf(e *journalEntry, since mark) int64 {
 		return 0
 	case gain.unlabelledOffers != 0 && (counters.unlabelledWereReset || len(s.partitions) > 1 && was.unlabelledOffers <= longestDelay):
 		return 0
-	case gain.reReservations == 0 || int64(requests.Any.Count) > counters.reservations:
+	case gain.reReservations == 0 || int64(requests.Any.Count) > counters.reservations():
 		return endless
 	case requests.MixedSizes:
 		return 0
 	}
 	// A key whose reservations go unmet for long enough starts to want more of them.
 	wantsMoreAt := func(reReservations int64) bool {
-		later := keyCounters{reservations: counters.reservations, offerCounts: offerCounts{reReservations: reReservations}}
+		later := keyCounters{reserved: counters.reserved, offerCounts: offerCounts{reReservations: reReservations}}
 		return s.wantsMore(counters.app, requests, &later, requests.Any.Size)
 	}
 	if wantsMoreAt(was.reReservations) {

@@ -6,7 +6,6 @@ import (
 
 	"yarnsim/scheduler"
 	"yarnsim/scheduler/internal/clusterstate"
-	"yarnsim/scheduler/internal/java"
 	"yarnsim/scheduler/internal/yarnsite"
 )
 
@@ -51,13 +50,6 @@ func (s *capacityScheduler) startAttempt(a *app) {
 	ask.Label = a.amLabel
 	s.replaceAsks(a, []scheduler.Ask{ask})
 	s.headroom(a)
-}
-
-// reservationsInOrder goes by key, then by the node's name.
-func (a *app) reservationsInOrder() []*clusterstate.Container {
-	return slices.SortedFunc(slices.Values(a.Reservations), func(x, y *clusterstate.Container) int {
-		return cmp.Or(x.Key.Compare(y.Key), java.CompareText(x.Node.Name, y.Node.Name))
-	})
 }
 
 func (s *capacityScheduler) endAttempt(a *app) {
@@ -152,7 +144,10 @@ func (s *capacityScheduler) Move(id scheduler.AppID, name string) (string, error
 		}
 	}
 	s.removeFromLeaf(a)
-	s.noProgress.hasStaleCopies = s.noProgress.hasStaleCopies || slices.Contains(slices.Collect(source.apps), a)
+	if slices.Contains(slices.Collect(source.apps), a) {
+		source.active.hasStaleCopies = true
+		s.noProgress.hasStaleCopies = true
+	}
 	clear(s.renewals)
 	s.addToLeaf(a, target)
 	s.movePending(a, source, -1)

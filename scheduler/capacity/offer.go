@@ -1,7 +1,6 @@
 package capacity
 
 import (
-	"yarnsim/internal/prefetch"
 	"yarnsim/scheduler"
 	"yarnsim/scheduler/internal/clusterstate"
 	"yarnsim/scheduler/internal/shortcut"
@@ -217,8 +216,12 @@ func (s *capacityScheduler) offerParent(q *queue, limits *resourceLimits) offerR
 	// Declared in the loop, this would be allocated on the heap.
 	var below resourceLimits
 	isSpent := s.isSpent(q, limits)
-	for _, child := range s.childrenInOrder(q, o.label) {
-		if isSpent && child.needsRoom() || !o.reaches(child) {
+	for _, rank := range s.childrenInOrder(q, o.label) {
+		if isSpent && rank.needsRoom {
+			continue
+		}
+		child := q.children[rank.place]
+		if !o.reaches(child) {
 			continue
 		}
 		below = resourceLimits{limit: s.roomForChild(q, child, limits.limit.Sub(limits.blocked), o.label)}
@@ -246,9 +249,6 @@ func (s *capacityScheduler) isSpent(parent *queue, limits *resourceLimits) bool 
 	l := &parent.usage.unlabelled
 	return len(s.partitions) == 1 && !s.noProgress.hasStaleCopies && s.fits(limits.limit.Add(l.killable.total), l.used.Add(limits.blocked))
 }
-
-// needsRoom is false if an offer to the queue may have some effect even when there is no room.
-func (q *queue) needsRoom() bool { return q.leaf && q.reservedGauge.IsZero() && len(q.toReorder) == 0 }
 
 // roomForChild is what a child holds, and all that its parent has left.
 func (s *capacityScheduler) roomForChild(parent, child *queue, parentLimit resource, label labelID) resource {
@@ -287,19 +287,17 @@ func (s *capacityScheduler) noteOfferedLimit(leaf *queue, limit resource) {
 func (s *capacityScheduler) offerLeaf(leaf *queue, limits *resourceLimits) offerResult {
 	s.noteOfferedLimit(leaf, limits.limit)
 	apps := s.appsInOrder(leaf)
+	ranks := leaf.active.ranks
 	roomIsOpen := true
+	// An app without requests can be skipped once its side effects, on the cached user limit and on its headroom source,
+	// have all happened.
+	mayPassOver := len(apps) > 1 && !leaf.users.removedHeadroomUser && !leaf.active.hasStaleCopies && apps[0].userEntryIn(leaf).user != nil
 	for i, a := range apps {
-		if ahead := i + 8; ahead < len(apps) {
-			prefetch.Between(&apps[ahead].headroomFrom, &apps[ahead].usage.unlabelled)
+		if ranks[i].wantsNothing && mayPassOver && !roomIsOpen {
+			continue
 		}
 		if s.isRelease35 && (a.leaf != leaf || a.hasEnded) {
 			continue // See noProgress.hasStaleCopies.
-		}
-		// An app without requests can be skipped if its side effects, on the cached user limit and on its headroom
-		// source, have all happened already.
-		if i > 0 && !roomIsOpen && a.headroomFrom.leaf == leaf && a.usage.at(s.offer.askedLabel).pending.IsZero() &&
-			!leaf.users.removedHeadroomUser && apps[0].userEntryIn(leaf).user != nil {
-			continue
 		}
 		reserved := a.usage.unlabelled.reserved
 		if roomIsOpen && !s.hasRoom(leaf, limits, reserved) {

@@ -1,7 +1,6 @@
 package capacity
 
 import (
-	"yarnsim/scheduler"
 	"yarnsim/scheduler/internal/clusterstate"
 	"yarnsim/scheduler/internal/java"
 )
@@ -144,13 +143,13 @@ func (s *capacityScheduler) acceptsAnyNode(a *app, requests *clusterstate.KeyReq
 // wantsMore reports whether a key has more requests than reservations. A key whose reservations go unmet for long may
 // reserve more nodes than it needs, and the smaller its containers the sooner.
 func (s *capacityScheduler) wantsMore(a *app, requests *clusterstate.KeyRequests, counters *keyCounters, size resource) bool {
-	if int64(requests.Any.Count) > counters.reservations {
+	if int64(requests.Any.Count) > counters.reservations() {
 		return true
 	}
 	largest := a.leaf.largest
 	bulk := min(s.ratio(size, largest), s.ratio(largest.Sub(s.resources.Minimum), largest))
-	extra := java.Int(float64(float32(counters.reReservations) / float32(counters.reservations) * (1 - bulk)))
-	return extra+int64(requests.Any.Count) > counters.reservations
+	extra := java.Int(float64(float32(counters.reReservations) / float32(counters.reservations()) * (1 - bulk)))
+	return extra+int64(requests.Any.Count) > counters.reservations()
 }
 
 // tryRequest makes the offer's proposal, or returns false.
@@ -178,7 +177,7 @@ func (s *capacityScheduler) tryRequest(a *app, requests *clusterstate.KeyRequest
 	if !isOver {
 		overLimit = size
 	}
-	return s.givesUpReservation(a, requests.Key, overLimit)
+	return s.givesUpReservation(counters, overLimit)
 }
 
 // findsRoomInKillable adds to the proposal enough of the node's killable containers to make room, or returns false.
@@ -210,17 +209,13 @@ func (s *capacityScheduler) isBelowGuarantee(leaf *queue, label labelID) bool {
 }
 
 // givesUpReservation adds to the proposal a reservation of the key that is large enough, or returns false.
-func (s *capacityScheduler) givesUpReservation(a *app, key scheduler.AskKey, least resource) bool {
-	var first *clusterstate.Container
-	for _, c := range a.Reservations {
-		if c.Key == key && s.fits(least, c.Size) && (first == nil || java.CompareText(c.Node.Name, first.Node.Name) < 0) {
-			first = c
+func (s *capacityScheduler) givesUpReservation(counters *keyCounters, least resource) bool {
+	for _, each := range counters.reserved {
+		if s.fits(least, each.container.Size) {
+			s.headroom(counters.app)
+			s.offer.releases = append(s.offer.releases, each.container)
+			return true
 		}
 	}
-	if first == nil {
-		return false
-	}
-	s.headroom(a)
-	s.offer.releases = append(s.offer.releases, first)
-	return true
+	return false
 }

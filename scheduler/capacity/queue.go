@@ -20,6 +20,9 @@ type queue struct {
 
 	// allocated sums the live containers over all labels.
 	allocated resource
+	// isChanged is set while it is in its parent's changedChildren, from a change until the next VisitChangedQueues.
+	isChanged       bool
+	changedChildren []*queue
 	// published is the default partition's gauges as Hadoop's metrics have them.
 	published gauges
 	// reservedGauge is the memory and vcores reserved on nodes without a label, as Hadoop's metrics count them.
@@ -40,7 +43,8 @@ type queue struct {
 
 	// The rest is for leaves.
 	// An app is pending until its AM fits under the AM limit. Only active apps are offered nodes.
-	active, pending appSet
+	active  activeApps
+	pending pendingApps
 	// toReorder holds the apps whose rank under fair ordering is to be read anew.
 	toReorder []*app
 	// nonRunnableApps are held back by max-parallel-apps, and are neither pending nor active.
@@ -68,8 +72,9 @@ type queueUsage struct {
 
 	// order is a parent's children that have requests, as they are offered a node, and valid if hasOrder. Moved holds the
 	// children whose place in it may have changed, which have isMoved set.
-	order, moved      []*queue
-	hasOrder, isMoved bool
+	order                        []childRank
+	moved                        []*queue
+	hasOrder, isInOrder, isMoved bool
 
 	// amUsed sums the AMs of a leaf's active apps, whether they have been allocated or not.
 	amUsed, amLimit resource
@@ -89,7 +94,7 @@ func (s *capacityScheduler) newQueue(parent *queue, name string, leaf bool) *que
 		q.path = parent.path + "." + name
 		q.resizesFollowed = parent.siblings.resizes
 	}
-	q.pending.compare = byPriorityThenID
+	q.active.leaf = q
 	q.users.entries = map[string]*userEntry{}
 	q.users.version = 1
 	q.waitQueue.Limit = func(key waits.Key) (scheduler.WaitReason, bool) { return s.limitOn(q, key) }
@@ -123,6 +128,7 @@ func (q *queue) appCount() int64 {
 // what is cached.
 func (s *capacityScheduler) treeChanged() {
 	s.state.Record().QueuesChanged = true
+	s.allQueuesChanged = true
 	s.totals = workCounters{}
 	for _, q := range s.queueByID {
 		q.counted = workCounters{}
@@ -146,6 +152,7 @@ func (s *capacityScheduler) treeChanged() {
 // addToTree appends a queue without children to those of its parent.
 func (s *capacityScheduler) addToTree(q *queue) {
 	s.state.Record().QueuesChanged = true
+	s.allQueuesChanged = true
 	q.place = len(q.parent.children)
 	q.parent.children = append(q.parent.children, q)
 	s.directory.add(q)

@@ -36,6 +36,8 @@ type capacityScheduler struct {
 	root      *queue
 	queueIDs  map[string]scheduler.QueueID
 	queueByID []*queue
+	// allQueuesChanged stands for markChanged on each of them.
+	allQueuesChanged bool
 
 	cluster resource
 	// nodes is by node id.

@@ -1,5 +1,7 @@
 package capacity
 
+import "yarnsim/internal/prefetch"
+
 // A new dynamic queue changes the share of each sibling, and Hadoop then works out all their limits again. With a queue for
 // each of thousands of users, most siblings are not used between one new queue and the next. So their limits are worked out
 // only when they are next read, from what the parent had left when the last sibling came.
@@ -40,7 +42,10 @@ func (s *capacityScheduler) resizeForNewChild(child *queue) {
 	all.spareRoom = limit.Sub(parent.usage.unlabelled.used)
 	child.listAsInUse()
 	kept := all.inUse[:0]
-	for _, q := range all.inUse {
+	for i, q := range all.inUse {
+		if ahead := i + 4; ahead < len(all.inUse) {
+			prefetch.Between(&all.inUse[ahead].id, &all.inUse[ahead].pending)
+		}
 		s.resizeSibling(q)
 		q.isListed = q.appCount() > 0 || !q.canLag()
 		if q.isListed {

@@ -9,6 +9,11 @@ import (
 // limitsAMs reports whether the queue caps its ApplicationMasters (AMs). A maxAMShare of -1 means no cap.
 func (q *queue) limitsAMs() bool { return math.Abs(float64(q.config.AMShare+1)) >= 0.0001 }
 
+func (q *queue) addAMUsage(change resource) {
+	q.amUsage = q.amUsage.Add(change)
+	q.waitQueue.Touch()
+}
+
 // amLimit returns what a leaf's AMs may use together: a fraction of its fair share.
 //
 // For a type of which that share is zero, which vcores always are outside DRF, Hadoop takes the cluster's free room

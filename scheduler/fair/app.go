@@ -35,7 +35,9 @@ type app struct {
 	amSize        resource
 	amPreemptable bool
 
-	delays map[scheduler.AskKey]*delayState
+	// delays is by key. LastDelay spares the lookup, since one key is asked for again and again.
+	delays    map[scheduler.AskKey]*delayState
+	lastDelay *delayState
 
 	// marked sums the containers that are to be preempted, which warned lists.
 	marked resource
@@ -147,7 +149,7 @@ func (s *fairScheduler) join(a *app, leaf *queue, runnable bool) {
 	a.leaf = leaf
 	s.waiting.tracker.Touch(a.waiter)
 	leaf.addUsage(a.Used)
-	leaf.outstanding.add(a.outstanding, 1)
+	leaf.addOutstanding(a.outstanding, 1)
 	leaf.membersDemand = leaf.membersDemand.Add(a.demand)
 	s.markUpdateDue(leaf)
 	if runnable {
@@ -171,7 +173,7 @@ func (s *fairScheduler) leave(a *app) {
 			a.checkable = false
 		}
 		leaf.members = clusterstate.Without(leaf.members, &a.schedulable)
-		leaf.amUsage = leaf.amUsage.Sub(a.amSize)
+		leaf.addAMUsage(a.amSize.Times(-1))
 		a.runnable = false
 		s.countRunnable(a, -1)
 	} else {
@@ -179,7 +181,7 @@ func (s *fairScheduler) leave(a *app) {
 		s.recount(leaf)
 	}
 	leaf.addUsage(resource{}.Sub(a.Used))
-	leaf.outstanding.add(a.outstanding, -1)
+	leaf.addOutstanding(a.outstanding, -1)
 	leaf.membersDemand = leaf.membersDemand.Sub(a.demand)
 	s.markUpdateDue(leaf)
 	s.cleanupDue = s.cleanupDue || leaf.dynamic || len(s.pendingKindChanges) > 0

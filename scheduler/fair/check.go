@@ -92,6 +92,9 @@ func (q *queue) check() error {
 	for a := range q.apps() {
 		asked.add(a.outstandingNow(), 1)
 	}
+	for i := 0; !q.leaf && i < len(q.members); i++ {
+		asked.add(q.members[i].asQueue.outstanding, 1)
+	}
 	if asked != q.outstanding {
 		return fmt.Errorf("queue %s counts %v as outstanding, and its apps have %v", q.path, q.outstanding, asked)
 	}

@@ -23,13 +23,20 @@ func (s *fairScheduler) fractionOf(used, whole resource) (fraction float32) {
 	return fraction
 }
 
-// outstanding is what an app or a leaf has asked for or reserved, and not yet got. A leaf keeps the sum, so that
+// outstanding is what an app or a queue has asked for or reserved, and not yet got. A queue keeps the sum, so that
 // reading it takes no walk through a long backlog.
 type outstanding struct{ pending, reserved resource }
 
 func (o *outstanding) add(other outstanding, times int64) {
 	o.pending = o.pending.Add(other.pending.Times(times))
 	o.reserved = o.reserved.Add(other.reserved.Times(times))
+}
+
+// addOutstanding changes the sums of a leaf and its ancestors.
+func (q *queue) addOutstanding(change outstanding, times int64) {
+	for ; q != nil; q = q.parent {
+		q.outstanding.add(change, times)
+	}
 }
 
 func (a *app) outstandingNow() outstanding {
@@ -48,54 +55,56 @@ func (s *fairScheduler) refreshOutstanding() {
 	for _, a := range s.staleOutstanding {
 		a.outstandingStale = false
 		if !a.stopped {
-			a.leaf.outstanding.add(a.outstanding, -1)
+			a.leaf.addOutstanding(a.outstanding, -1)
 			a.outstanding = a.outstandingNow()
-			a.leaf.outstanding.add(a.outstanding, 1)
+			a.leaf.addOutstanding(a.outstanding, 1)
 		}
 	}
 	clear(s.staleOutstanding)
 	s.staleOutstanding = s.staleOutstanding[:0]
 }
 
-func (s *fairScheduler) QueueAt(id scheduler.QueueID) (scheduler.QueueState, bool) {
+func (s *fairScheduler) QueueAt(id scheduler.QueueID) (state scheduler.QueueState, exists bool) {
 	if int(id) >= len(s.queueByID) {
-		return scheduler.QueueState{}, false
+		return state, false
 	}
-	q := s.queueByID[id]
-	state := scheduler.QueueState{ID: id, Parent: -1, Path: q.path, Leaf: q.leaf}
-	if q.parent != nil {
-		state.Parent = q.parent.id
-	}
+	s.queueByID[id].readPlace(&state)
 	return state, true
 }
 
-func (s *fairScheduler) Queues() []scheduler.QueueState { return s.AppendQueues(nil) }
-
-func (s *fairScheduler) AppendQueues(states []scheduler.QueueState) []scheduler.QueueState {
-	s.refreshOutstanding()
-	return s.appendStates(states, s.root, s.available, s.cluster)
+func (q *queue) readPlace(state *scheduler.QueueState) {
+	state.ID = q.id
+	state.Path = q.path
+	state.Leaf = q.leaf
+	state.Parent = -1
+	if q.parent != nil {
+		state.Parent = q.parent.id
+	}
 }
 
-func (s *fairScheduler) appendStates(states []scheduler.QueueState, q *queue, available, ceiling resource) []scheduler.QueueState {
-	state, _ := s.QueueAt(q.id)
+func (s *fairScheduler) Queues() (states []scheduler.QueueState) {
+	s.VisitQueues(func(state *scheduler.QueueState) { states = append(states, *state) })
+	return states
+}
+
+func (s *fairScheduler) VisitQueues(visit func(*scheduler.QueueState)) {
+	s.refreshOutstanding()
+	s.visitQueue(s.root, s.available, s.cluster, &scheduler.QueueState{}, visit)
+}
+
+func (s *fairScheduler) visitQueue(q *queue, available, ceiling resource, state *scheduler.QueueState, visit func(*scheduler.QueueState)) {
+	available = available.Min(q.maximum.Sub(q.usage)).Max(resource{})
+	ceiling = ceiling.Min(q.maximum)
+	q.readPlace(state)
 	state.Usage = s.Usage(q.id)
-	state.Available = available.Min(q.maximum.Sub(q.usage)).Max(resource{})
+	state.Available = available
+	state.Pending = q.outstanding.pending
+	state.Reserved = q.outstanding.reserved
+	state.Maximum = ceiling
 	state.FairShare = q.fairShare
 	state.SteadyFairShare = q.steadyShare
-	state.Maximum = ceiling.Min(q.maximum)
-	own := len(states)
-	states = append(states, state)
-	if q.leaf {
-		state.Pending = q.outstanding.pending
-		state.Reserved = q.outstanding.reserved
-	} else {
-		for _, c := range q.members {
-			child := len(states)
-			states = s.appendStates(states, c.asQueue, state.Available, state.Maximum)
-			state.Pending = state.Pending.Add(states[child].Pending)
-			state.Reserved = state.Reserved.Add(states[child].Reserved)
-		}
+	visit(state)
+	for i := 0; !q.leaf && i < len(q.members); i++ {
+		s.visitQueue(q.members[i].asQueue, available, ceiling, state, visit)
 	}
-	states[own] = state
-	return states
 }

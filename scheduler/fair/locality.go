@@ -16,9 +16,18 @@ const (
 
 // delayState is the delay scheduling of one key. It outlives the key's asks.
 type delayState struct {
+	key     scheduler.AskKey
 	allowed clusterstate.Locality
 	offers  int64
 	sinceMs int64
+}
+
+// delayOf returns nil for a key that has had no offer.
+func (a *app) delayOf(key scheduler.AskKey) *delayState {
+	if a.lastDelay == nil || a.lastDelay.key != key {
+		a.lastDelay = a.delays[key]
+	}
+	return a.lastDelay
 }
 
 // requestFor counts an offer for delay scheduling, and returns the request that this node would serve, or nil.
@@ -48,17 +57,17 @@ func (s *fairScheduler) allowedLocality(a *app, key scheduler.AskKey) clustersta
 	if s.delay == noDelay {
 		return clusterstate.OffSwitch
 	}
-	delay := a.delays[key]
+	delay := a.delayOf(key)
 	if delay == nil {
 		if a.delays == nil {
 			a.delays = map[scheduler.AskKey]*delayState{}
 		}
-		a.delays[key] = &delayState{offers: 1, sinceMs: s.nowMs()}
+		a.delays[key] = &delayState{key: key, offers: 1, sinceMs: s.nowMs()}
 		return clusterstate.NodeLocal
 	}
 	delay.offers++
 	if delay.allowed != clusterstate.OffSwitch && s.waitedEnough(delay) {
-		*delay = delayState{allowed: delay.allowed + 1, sinceMs: s.nowMs()}
+		*delay = delayState{key: key, allowed: delay.allowed + 1, sinceMs: s.nowMs()}
 		a.markAskClassesStale()
 		s.waiting.tracker.Touch(a.waiter)
 	}
@@ -81,7 +90,7 @@ func (s *fairScheduler) waitedEnough(delay *delayState) bool {
 // tightenLocality makes an app hold out for closer nodes again once it has got one. Hadoop restarts neither the count
 // of offers nor the time.
 func (a *app) tightenLocality(key scheduler.AskKey, achieved clusterstate.Locality) {
-	if delay := a.delays[key]; delay != nil {
+	if delay := a.delayOf(key); delay != nil {
 		delay.allowed = min(delay.allowed, achieved)
 	}
 }
@@ -91,6 +100,6 @@ func (s *fairScheduler) countsOffers(a *app, key scheduler.AskKey) bool {
 	if s.delay != delayByTime {
 		return s.delay == delayByOffers
 	}
-	delay := a.delays[key]
+	delay := a.delayOf(key)
 	return delay == nil || delay.allowed != clusterstate.OffSwitch
 }

@@ -155,7 +155,7 @@ func (s *fairScheduler) countAllocated(a *app, node *clusterstate.Node, size, as
 	if a.needsAM {
 		a.needsAM = false
 		a.amSize = asked
-		a.leaf.amUsage = a.leaf.amUsage.Add(asked)
+		a.leaf.addAMUsage(asked)
 	}
 	s.changedApp(a)
 }

@@ -40,6 +40,7 @@ type queue struct {
 	preemptable                           bool
 
 	usage, steadyShare resource
+	outstanding        outstanding
 	// membersDemand sums the demands below, before the maximum caps it.
 	membersDemand resource
 	// runnable counts the runnable apps in and below the queue.
@@ -60,13 +61,12 @@ type queue struct {
 
 	waiting *waiting
 	// blocksAsks is set while its maximum may be why an app waits, and nearMaximum while it is in
-	// waiting.parentsNearMaximum.
+	// waiting.nearMaximum.
 	blocksAsks, nearMaximum bool
 
 	// The rest is for leaves.
 	waitQueue   waits.Queue
 	nonRunnable []*app
-	outstanding outstanding
 	// evenShare is what each member was last given, or zero if that is not known.
 	evenShare          resource
 	joinedSinceSharing int

@@ -14,8 +14,8 @@ type waiting struct {
 	// free room at the last check.
 	amRange     freeRange
 	amCheckedAt resource
-	// parentsNearMaximum holds the parent queues whose usage changed at or near their maximum.
-	parentsNearMaximum []*queue
+	// nearMaximum holds the queues whose usage changed at or near their maximum.
+	nearMaximum []*queue
 }
 
 func (s *fairScheduler) AccountWaits() {
@@ -45,13 +45,13 @@ func (s *fairScheduler) settleWaits() {
 		w.amRange = anyFree
 		w.tracker.TouchQueues(func(key *waits.Key) bool { return key.Master && !key.Held })
 	}
-	for _, parent := range w.parentsNearMaximum {
-		parent.nearMaximum = false
-		parent.blocksAsks = false
-		parent.touchWaitQueues()
+	for _, q := range w.nearMaximum {
+		q.nearMaximum = false
+		q.blocksAsks = false
+		q.touchWaitQueues()
 	}
 	w.amCheckedAt = s.available
-	w.parentsNearMaximum = w.parentsNearMaximum[:0]
+	w.nearMaximum = w.nearMaximum[:0]
 	w.tracker.Settle()
 }
 
@@ -66,12 +66,9 @@ func (q *queue) touchWaitQueues() {
 
 // usageChanged is called for a leaf and each of its ancestors.
 func (w *waiting) usageChanged(q *queue) {
-	switch {
-	case q.leaf:
-		q.waitQueue.Touch()
-	case w.tracker != nil && !q.nearMaximum && (q.blocksAsks || !q.hasRoomFor(w.tracker.Largest)):
+	if w.tracker != nil && !q.nearMaximum && (q.blocksAsks || !q.hasRoomFor(w.tracker.Largest)) {
 		q.nearMaximum = true
-		w.parentsNearMaximum = append(w.parentsNearMaximum, q)
+		w.nearMaximum = append(w.nearMaximum, q)
 	}
 }
 
@@ -116,7 +113,7 @@ func (a waitingApp) localityAllowedNow(requests *clusterstate.KeyRequests) clust
 	if a.s.delay == noDelay {
 		return clusterstate.OffSwitch
 	}
-	if delay := a.delays[requests.Key]; delay != nil {
+	if delay := a.delayOf(requests.Key); delay != nil {
 		return delay.allowed
 	}
 	return clusterstate.NodeLocal

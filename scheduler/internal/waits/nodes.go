@@ -47,6 +47,7 @@ type sizeClass struct {
 	stopwatch
 	// amLimited is the stopwatch for AMs of which Queue.AMLimitedByFreeRoom holds.
 	amLimited stopwatch
+	fitting   fittingNodes
 }
 
 func ifAMLimited(reason scheduler.WaitReason) scheduler.WaitReason {

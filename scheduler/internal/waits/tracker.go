@@ -9,9 +9,6 @@
 package waits
 
 import (
-	"fmt"
-	"slices"
-
 	"yarnsim/clock"
 	"yarnsim/scheduler"
 	"yarnsim/scheduler/internal/clusterstate"
@@ -23,7 +20,8 @@ type Tracker struct {
 	state *clusterstate.State
 	// memoryOnly is set if other types never keep a container off a node.
 	memoryOnly bool
-	nowMs      int64
+	// nowMs is the time of the last Settle that had anything to do, and settles counts those.
+	nowMs, settles int64
 	// Largest is at least as large as any ask that waits.
 	Largest scheduler.Resource
 
@@ -134,6 +132,7 @@ func (t *Tracker) Settle() {
 		return
 	}
 	t.nowMs = t.clock.Now().Milliseconds()
+	t.settles++
 	for _, change := range t.changedNodes {
 		t.recount(change)
 	}
@@ -185,58 +184,6 @@ func (t *Tracker) Reason(app scheduler.AppID) (scheduler.WaitReason, bool) {
 		return 0, false
 	}
 	return t.waiters[app].group.current(), true
-}
-
-// Check works out every reason afresh from the nodes, and fails if one differs from what was tracked.
-func (t *Tracker) Check() error {
-	if t == nil {
-		return nil
-	}
-	checked := map[*group]bool{}
-	for id, w := range t.waiters {
-		queue, key := t.keyOf(w)
-		g := w.group
-		if fitsOwn := slices.ContainsFunc(slices.Collect(t.state.ReservedBy(w.attempt)), func(node *clusterstate.Node) bool {
-			return t.counted(key.Size).FitsIn(t.viewOf(node).free)
-		}); queue != nil && fitsOwn != (w.fitsOwn > 0) {
-			return fmt.Errorf("app %d is counted as fitting %d of the nodes that it has reserved", id, w.fitsOwn)
-		}
-		if (queue == nil) != (g == nil) || g != nil && (g.queue != queue || g.key != key) {
-			return fmt.Errorf("app %d is not counted as waiting with %+v", id, key)
-		}
-		if g == nil || checked[g] {
-			continue
-		}
-		checked[g] = true
-		if reason := t.reasonAfresh(w, queue, key); reason != g.current() {
-			return fmt.Errorf("app %d waits for %v, and is counted under %v", id, reason, g.current())
-		}
-	}
-	return nil
-}
-
-func (t *Tracker) reasonAfresh(w *Waiter, queue *Queue, key Key) scheduler.WaitReason {
-	size := t.counted(key.Size)
-	seen := pool{label: key.Label}
-	reason := scheduler.NoNodeFits
-	for _, node := range t.state.Nodes {
-		if view := t.viewOf(node); node.Label == key.Label {
-			seen.include(&view, t.isReserved(node), 1)
-			if size.FitsIn(view.free) {
-				reason = laterOf(reason, t.whyNotOn(node, w, key.NodeSelective))
-			}
-		}
-	}
-	if limit, limited := limitOf(queue, key, &seen); limited {
-		return limit
-	}
-	if reason == scheduler.NoNodeFits && seen.isFull(size) {
-		return scheduler.ClusterFull
-	}
-	if queue.limitsAMByFreeRoom(key) {
-		return ifAMLimited(reason)
-	}
-	return reason
 }
 
 // keyOf returns an app's queue and key. It sets NodeSelective while the ask fits a node that the app has reserved, or

@@ -2,8 +2,10 @@ package engine
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
+	"yarnsim/internal/prefetch"
 	"yarnsim/scheduler"
 	"yarnsim/sim/internal/appmaster"
 	"yarnsim/sim/internal/container"
@@ -13,7 +15,9 @@ import (
 // heartbeatSchedule is when an app's AM calls the scheduler. With shortcuts, only the heartbeats with something to say
 // or hear are made, and the rest are counted.
 type heartbeatSchedule struct {
+	// While heartbeating is set, the app is at listedAt in appManager.heartbeating.
 	heartbeating bool
+	listedAt     int
 	interval     time.Duration
 	// timerAt is when the Timer of an appmaster.Supervisor is next called, or never.
 	timerAt time.Duration
@@ -45,9 +49,8 @@ func (a *app) startAM() {
 		a.rm.sim.arrivals.noteStart(now, a)
 	}
 	a.nextHeartbeat = now + max(a.job.Startup, time.Millisecond)
-	a.heartbeating = true
+	a.rm.apps.setHeartbeating(a, true)
 	a.interval = cmp.Or(a.master.Interval(), a.rm.MasterInterval)
-	a.rm.apps.heartbeating[a] = struct{}{}
 	if a.master.Traits().HeartbeatsFromSubmission {
 		a.nextHeartbeat = a.onInterval(a.submittedAt, a.nextHeartbeat)
 	}
@@ -57,10 +60,23 @@ func (a *app) startAM() {
 
 func (a *app) stopHeartbeats() {
 	a.countSkippedHeartbeats()
-	a.heartbeating = false
+	a.rm.apps.setHeartbeating(a, false)
 	a.timerAt = never
 	a.wakeAt = never
-	delete(a.rm.apps.heartbeating, a)
+}
+
+func (m *appManager) setHeartbeating(a *app, heartbeating bool) {
+	switch last := len(m.heartbeating) - 1; {
+	case heartbeating == a.heartbeating:
+	case heartbeating:
+		a.listedAt = last + 1
+		m.heartbeating = append(m.heartbeating, a)
+	default:
+		m.heartbeating[a.listedAt] = m.heartbeating[last]
+		m.heartbeating[a.listedAt].listedAt = a.listedAt
+		m.heartbeating = slices.Delete(m.heartbeating, last, last+1)
+	}
+	a.heartbeating = heartbeating
 }
 
 // onInterval returns the first time from earliest on that lies a whole number of intervals after origin.
@@ -135,7 +151,10 @@ func (a *app) countSkippedHeartbeats() {
 }
 
 func (m *appManager) countSkippedHeartbeats() {
-	for a := range m.heartbeating {
+	for i, a := range m.heartbeating {
+		if ahead := i + 8; ahead < len(m.heartbeating) {
+			prefetch.Between(&m.heartbeating[ahead].rm, &m.heartbeating[ahead].heartbeatSchedule)
+		}
 		a.countSkippedHeartbeats()
 	}
 }

@@ -24,7 +24,7 @@ type appManager struct {
 	present     int
 	unsubmitted []submission
 	// heartbeating holds the apps whose AM runs, which among many that wait are few.
-	heartbeating map[*app]struct{}
+	heartbeating []*app
 	// lostAMs holds the apps that need a new attempt once the present decisions have been read, and
 	// unrecovered those that need one when the sub-cluster returns.
 	lostAMs     []*app
@@ -74,7 +74,7 @@ type app struct {
 }
 
 func newAppManager(rm *resourceManager) *appManager {
-	m := &appManager{rm: rm, heartbeating: map[*app]struct{}{}, taskMB: must(rm.registry.IntGauge("task_mb"))}
+	m := &appManager{rm: rm, taskMB: must(rm.registry.IntGauge("task_mb"))}
 	if listener, listens := rm.skipper.(shortcut.AllocateListener); listens {
 		now := func() (time.Duration, uint64) { return rm.now(), rm.agenda.rank }
 		listener.ListenForSkippedAllocates(now, m.skippedHeartbeatSince)

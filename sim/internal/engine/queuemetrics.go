@@ -40,11 +40,13 @@ type queueMetrics struct {
 	calls uint64
 	// finder is nil if every change to the tree is to be followed by sync.
 	finder shortcut.QueueFinder
-	byID   []*queueGauges
+	// changes is nil if every sample is to read every queue.
+	changes shortcut.ChangedQueueFinder
+	byID    []*queueGauges
 	// usageByID is what the gauges were last set to. Held apart from them, it is quick to compare for thousands of queues.
 	usageByID []scheduler.Usage
-	// states is as of the last sync.
-	states []scheduler.QueueState
+	// syncs counts the readings of all queues.
+	syncs int
 	// isBehind is set if entitlements may have changed since the last sync.
 	isBehind bool
 }
@@ -53,11 +55,15 @@ type queueMetrics struct {
 type queueGauges struct {
 	// readAfter is the call after which its usage was last read.
 	readAfter uint64
-	id        scheduler.QueueID
-	path      string
-	parent    *queueGauges
-	leaf      bool
+	// lastSync is the last at which it was in the tree.
+	lastSync int
+	id       scheduler.QueueID
+	path     string
+	parent   *queueGauges
+	leaf     bool
 
+	// ownRoom is what is available to it, unless its parent has less.
+	ownRoom result.Amount
 	// amounts is by result.Gauge. Those of which a mean over time is reported have a gauge too.
 	amounts                            [result.UsedCapacity]int64
 	allocatedMB, allocatedVCores       *metrics.Gauge[int64]
@@ -67,6 +73,9 @@ type queueGauges struct {
 	labelled    []labelGauges
 	entitlement scheduler.Entitlement
 }
+
+// removedQueue is the gauges of a queue that is no longer in the tree.
+var removedQueue scheduler.QueueState
 
 // capacityGauges are the fractions among the gauges. All others are amounts, which add up.
 var capacityGauges = []result.Gauge{result.UsedCapacity, result.AbsoluteUsedCapacity}
@@ -93,24 +102,45 @@ func (m *queueMetrics) newQueue(state *scheduler.QueueState) *queueGauges {
 }
 
 // sync follows a change to the tree or the cluster, which can move every queue's capacity.
-func (m *queueMetrics) sync() {
-	if m.finder != nil {
-		m.states = m.finder.AppendQueues(m.states[:0])
-	} else {
-		m.states = m.scheduler.Queues()
+func (m *queueMetrics) sync() { m.readAll(m.read) }
+
+// sample also reads the gauges that are not kept current.
+func (m *queueMetrics) sample() {
+	read := func(state *scheduler.QueueState) {
+		m.read(state)
+		m.byID[state.ID].setSampled(state)
 	}
-	for i := range m.states {
-		state := &m.states[i]
-		q := *paged.At(&m.byID, int(state.ID))
-		if q == nil {
-			q = m.newQueue(state)
-		}
-		q.leaf = state.Leaf
-		m.setUsage(q.id, state.Usage)
-		q.entitlement = state.Entitlement
-		m.refreshLabels(q)
+	if m.changes == nil {
+		m.readAll(read)
+		return
 	}
 	m.isBehind = false
+	m.changes.VisitChangedQueues(read)
+}
+
+func (m *queueMetrics) readAll(read func(*scheduler.QueueState)) {
+	m.syncs++
+	m.isBehind = false
+	if m.finder != nil {
+		m.finder.VisitQueues(read)
+		return
+	}
+	states := m.scheduler.Queues()
+	for i := range states {
+		read(&states[i])
+	}
+}
+
+func (m *queueMetrics) read(state *scheduler.QueueState) {
+	q := *paged.At(&m.byID, int(state.ID))
+	if q == nil {
+		q = m.newQueue(state)
+	}
+	q.lastSync = m.syncs
+	q.leaf = state.Leaf
+	q.entitlement = state.Entitlement
+	m.setUsage(q.id, state.Usage)
+	m.refreshLabels(q)
 }
 
 // followTree reads only usage if the change is one new queue, as when each user gets their own.
@@ -123,7 +153,9 @@ func (m *queueMetrics) followTree() {
 	m.newQueue(&added)
 	m.isBehind = true
 	for id := range m.usageByID {
-		m.setUsage(scheduler.QueueID(id), m.scheduler.Usage(scheduler.QueueID(id)))
+		if m.usageByID[id] != (scheduler.Usage{}) { // Nothing is 0% of any share.
+			m.setUsage(scheduler.QueueID(id), m.scheduler.Usage(scheduler.QueueID(id)))
+		}
 	}
 }
 
@@ -182,13 +214,33 @@ func (q *queueGauges) setAmounts(mb, vcores result.Gauge, amount scheduler.Resou
 	q.amounts[vcores] = amount.VCores
 }
 
-// appendValues adds every gauge's present value, by result.Gauge.
-func (m *queueMetrics) appendValues(values []float64, q *queueGauges) []float64 {
-	for _, amount := range &q.amounts {
-		values = append(values, float64(amount))
+func (q *queueGauges) setSampled(state *scheduler.QueueState) {
+	q.ownRoom = amountOf(state.Available)
+	q.setAmounts(result.PendingMB, result.PendingVCores, state.Pending)
+	q.setAmounts(result.ReservedMB, result.ReservedVCores, state.Reserved)
+	q.setAmounts(result.FairShareMB, result.FairShareVCores, state.FairShare)
+	q.setAmounts(result.SteadyFairShareMB, result.SteadyFairShareVCores, state.SteadyFairShare)
+	q.setAmounts(result.MaxMB, result.MaxVCores, state.Maximum)
+}
+
+// copyValues gives every gauge's value as of the last sample, by result.Gauge. A parent must come before its children.
+func (m *queueMetrics) copyValues(values []float64, q *queueGauges) {
+	if q.lastSync != m.syncs {
+		q.setSampled(&removedQueue)
+	}
+	available := q.ownRoom
+	if q.parent != nil {
+		available.MB = min(available.MB, q.parent.amounts[result.AvailableMB])
+		available.VCores = min(available.VCores, q.parent.amounts[result.AvailableVCores])
+	}
+	q.amounts[result.AvailableMB] = available.MB
+	q.amounts[result.AvailableVCores] = available.VCores
+	for gauge, amount := range &q.amounts {
+		values[gauge] = float64(amount)
 	}
 	usage := &m.usageByID[q.id]
-	return append(values, float64(usage.UsedCapacity), float64(usage.AbsoluteUsedCapacity))
+	values[result.UsedCapacity] = float64(usage.UsedCapacity)
+	values[result.AbsoluteUsedCapacity] = float64(usage.AbsoluteUsedCapacity)
 }
 
 // count changes a gauge of the queue and its parents.

@@ -79,6 +79,7 @@ func (rm *resourceManager) start(fake *clock.Fake) (err error) {
 	rm.queues = newQueueMetrics(rm.scheduler, metrics.NewRegistry(fake))
 	if rm.skipper != nil {
 		rm.queues.finder, _ = rm.scheduler.(shortcut.QueueFinder)
+		rm.queues.changes, _ = rm.scheduler.(shortcut.ChangedQueueFinder)
 	}
 	rm.dispatcher = newDispatcher(rm)
 	rm.timeline = &timeline{rm: rm}

@@ -1,11 +1,11 @@
 package engine
 
 import (
-	"cmp"
 	"math"
 	"slices"
 	"time"
 
+	"yarnsim/internal/prefetch"
 	"yarnsim/scheduler"
 	"yarnsim/sim/internal/metrics"
 	"yarnsim/sim/result"
@@ -25,6 +25,8 @@ type timeline struct {
 	// busyBefore and areaBefore are the running totals as of the last sample. The latter is by queue.
 	busyBefore int64
 	areaBefore []float64
+	// spareRows holds the Queues of intervals that were merged into others. With thousands of queues they are most of the memory.
+	spareRows [][][]float64
 }
 
 // windowStart is the end of the warm-up.
@@ -58,6 +60,7 @@ func (t *timeline) sample() {
 	t.closeInterval()
 	if len(t.intervals) == maxIntervals {
 		for i := range maxIntervals / 2 {
+			t.spareRows = append(t.spareRows, t.intervals[2*i].Queues)
 			t.intervals[i] = mergeIntervals(t.intervals[2*i], t.intervals[2*i+1])
 		}
 		t.intervals = t.intervals[:maxIntervals/2]
@@ -69,7 +72,6 @@ func (t *timeline) sample() {
 func (t *timeline) closeInterval() {
 	rm := t.rm
 	rm.apps.countSkippedHeartbeats()
-	t.readQueueGauges()
 	interval := result.Interval{
 		StartMs: t.sampledAt.Milliseconds(), EndMs: rm.now().Milliseconds(), Nodes: rm.nodes.Registered, Cluster: amountOf(rm.nodes.Total),
 		Ops: make([]result.OpInterval, len(rm.meter.rates)), BusyNs: rm.meter.busy.Value() - t.busyBefore,
@@ -78,13 +80,7 @@ func (t *timeline) closeInterval() {
 	rm.dispatcher.longestQueue.interval = rm.dispatcher.length.Value()
 	rm.dispatcher.mostAtOnce.interval = 0
 	rm.nodes.countPhases(&interval)
-	interval.Queues = make([][]float64, len(rm.queues.all))
-	gauges := len(result.Gauges())
-	values := make([]float64, 0, gauges*len(rm.queues.all))
-	for i, q := range rm.queues.all {
-		values = rm.queues.appendValues(values, q)
-		interval.Queues[i] = slices.Clip(values[i*gauges:])
-	}
+	interval.Queues = t.sampleQueues()
 	ops := scheduler.Ops()
 	for _, sample := range rm.registry.Snapshot(metrics.Changed) {
 		if sample.Interval.Count == 0 {
@@ -102,29 +98,34 @@ func (t *timeline) closeInterval() {
 	t.busyBefore = rm.meter.busy.Value()
 }
 
-func (t *timeline) readQueueGauges() {
-	rm := t.rm
-	rm.queues.sync()
-	states := rm.queues.states
-	stateByID := make([]*scheduler.QueueState, len(rm.queues.byID))
-	for i := range states {
-		stateByID[states[i].ID] = &states[i]
-	}
-	seconds := (rm.now() - t.sampledAt).Seconds()
-	removed := &scheduler.QueueState{}
-	t.areaBefore = append(t.areaBefore, make([]float64, len(rm.queues.all)-len(t.areaBefore))...)
-	for i, q := range rm.queues.all {
-		state := cmp.Or(stateByID[q.id], removed)
-		q.setAmounts(result.AvailableMB, result.AvailableVCores, state.Available)
-		q.setAmounts(result.PendingMB, result.PendingVCores, state.Pending)
-		q.setAmounts(result.ReservedMB, result.ReservedVCores, state.Reserved)
-		q.setAmounts(result.FairShareMB, result.FairShareVCores, state.FairShare)
-		q.setAmounts(result.SteadyFairShareMB, result.SteadyFairShareVCores, state.SteadyFairShare)
-		q.setAmounts(result.MaxMB, result.MaxVCores, state.Maximum)
+func (t *timeline) sampleQueues() [][]float64 {
+	queues := t.rm.queues
+	queues.sample()
+	seconds := (t.rm.now() - t.sampledAt).Seconds()
+	t.areaBefore = append(t.areaBefore, make([]float64, len(queues.all)-len(t.areaBefore))...)
+	rows := t.newRows(len(queues.all))
+	for i, q := range queues.all {
+		if ahead := i + 8; ahead < len(rows) {
+			prefetch.Between(&queues.all[ahead].lastSync, &queues.all[ahead].allocatedMB)
+			prefetch.Value(queues.all[ahead-4].allocatedMB)
+		}
 		area := q.allocatedMB.Area()
 		q.amounts[result.MeanAllocatedMB] = int64(math.Round(ratio(area-t.areaBefore[i], seconds)))
 		t.areaBefore[i] = area
+		queues.copyValues(rows[i], q)
 	}
+	return rows
+}
+
+// newRows returns room for the gauges of so many queues, which is never fewer than before.
+func (t *timeline) newRows(count int) (rows [][]float64) {
+	if last := len(t.spareRows) - 1; last >= 0 {
+		rows = t.spareRows[last]
+		t.spareRows = t.spareRows[:last]
+	}
+	gauges := len(result.Gauges())
+	missing := count - len(rows)
+	return slices.AppendSeq(slices.Grow(rows, missing), slices.Chunk(make([]float64, missing*gauges), gauges))
 }
 
 // mergeIntervals takes two of equal length.

@@ -59,11 +59,18 @@ type Prefetcher interface {
 	Prefetch(nodes []scheduler.NodeID, launched, done []scheduler.ContainerID)
 }
 
-// QueueFinder is implemented by a scheduler that can tell of a new queue without listing them all.
+// QueueFinder is implemented by a scheduler that can tell of thousands of queues without listing them all.
 type QueueFinder interface {
 	// QueueAt returns only a queue's place in the tree, or false if there has never been one with that id. Ids are
 	// given out in order.
 	QueueAt(id scheduler.QueueID) (scheduler.QueueState, bool)
-	// AppendQueues is Queues for a caller that has room for them.
-	AppendQueues(states []scheduler.QueueState) []scheduler.QueueState
+	// VisitQueues is Queues without the list. The state is used again for the next queue.
+	VisitQueues(visit func(*scheduler.QueueState))
+}
+
+// ChangedQueueFinder is implemented beside QueueFinder by a scheduler in which most queues' gauges mostly stand still.
+type ChangedQueueFinder interface {
+	// VisitChangedQueues is VisitQueues without those that are as they were at its last call. So that a parent's usage does
+	// not change every child, their Available may exceed their parent's, which is then the true one.
+	VisitChangedQueues(visit func(*scheduler.QueueState))
 }
