@@ -144,7 +144,7 @@ func (t *Tracker) regroup(w *Waiter) {
 	queue, key := t.keyOf(w)
 	if g := w.group; g != nil {
 		if g.queue == queue && g.key == key {
-			g.searchDue = true
+			t.markSearchDue(g)
 			return
 		}
 		g.addTo(&w.times, t.nowMs, 1)
@@ -175,7 +175,7 @@ func (t *Tracker) groupFor(queue *Queue, key Key, w *Waiter) *group {
 	g := &group{queue: queue, key: key, size: t.sizeClassFor(key)}
 	if key.NodeSelective {
 		g.only = w
-		g.searchDue = true
+		t.markSearchDue(g)
 		t.nodeSelective = append(t.nodeSelective, g)
 	}
 	g.size.groups++
@@ -208,7 +208,9 @@ func limitOf(queue *Queue, key Key, p *pool) (scheduler.WaitReason, bool) {
 
 func (t *Tracker) judgeLimits(g *group) {
 	reason, limited := limitOf(g.queue, g.key, g.size.pool)
-	g.searchDue = g.searchDue || g.limited
+	if g.limited && !limited {
+		t.markSearchDue(g)
+	}
 	g.limited = true
 	switch {
 	case limited:

@@ -48,6 +48,8 @@ type sizeClass struct {
 	// amLimited is the stopwatch for AMs of which Queue.AMLimitedByFreeRoom holds.
 	amLimited stopwatch
 	fitting   fittingNodes
+	// fittingChangedIn is the last Settle that found a change to a node on which the size fits, or did.
+	fittingChangedIn int64
 }
 
 func ifAMLimited(reason scheduler.WaitReason) scheduler.WaitReason {
@@ -140,11 +142,19 @@ func (t *Tracker) recount(change nodeChange) {
 	if p := now.pool; p != nil && p == before.pool && before.total == now.total {
 		p.changed = true
 		p.free = p.free.Add(now.free).Sub(before.free)
+		staysOpen := reservation == nil && change.reservationBefore == nil && before.countedQueued == now.countedQueued
 		for _, class := range p.sizes {
-			if class.size.FitsIn(before.free) {
+			fitted := class.size.FitsIn(before.free)
+			fits := class.size.FitsIn(now.free)
+			if fits == fitted && (staysOpen || !fits) {
+				continue
+			}
+			class.fittingChangedIn = t.settles
+			t.fittingChangedIn = t.settles
+			if fitted {
 				class.include(before, change.reservationBefore != nil, -1)
 			}
-			if class.size.FitsIn(now.free) {
+			if fits {
 				class.include(&now, reservation != nil, 1)
 			}
 		}

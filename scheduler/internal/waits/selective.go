@@ -7,11 +7,34 @@ import (
 
 // An app that may turn a node down has a group of its own, whose reason is that of the best node for it.
 
-// judgeNodeSelective goes through the nodes only if some fit, and the one found last time no longer serves.
-func (t *Tracker) judgeNodeSelective(g *group) {
+func (t *Tracker) markSearchDue(g *group) {
+	if g.key.NodeSelective && !g.searchDue {
+		g.searchDue = true
+		t.searchesDue = append(t.searchesDue, g)
+	}
+}
+
+func (t *Tracker) judgeNodeSelective() {
+	if forAll := t.offersChanged || t.nodesCameOrWent; forAll || t.fittingChangedIn == t.settles {
+		for _, g := range t.nodeSelective {
+			if !g.searchDue && (forAll || g.size.fittingChangedIn == t.settles) {
+				t.judgeOnNodes(g)
+			}
+		}
+	}
+	for _, g := range t.searchesDue {
+		if g.members > 0 {
+			t.judgeOnNodes(g)
+		}
+		g.searchDue = false
+	}
+	t.searchesDue = t.searchesDue[:0]
+}
+
+// judgeOnNodes goes through the nodes only if some fit, and the one found last time no longer serves.
+func (t *Tracker) judgeOnNodes(g *group) {
 	switch {
-	case g.limited || !g.searchDue && len(t.changedNodes) == 0 && !t.offersChanged:
-		return
+	case g.limited:
 	case g.size.reason <= scheduler.NoNodeFits:
 		g.isSearched = false
 		g.follow(&g.size.stopwatch, t.nowMs)
@@ -28,7 +51,6 @@ func (t *Tracker) judgeNodeSelective(g *group) {
 		g.isSearched = true
 		g.turnTo(t.search(g), t.nowMs)
 	}
-	g.searchDue = false
 }
 
 func (t *Tracker) keepsSuitable(g *group) bool {
@@ -52,8 +74,10 @@ func (t *Tracker) search(g *group) scheduler.WaitReason {
 	if g.lastSuitable != nil && !g.lastSuitable.Left {
 		reason = t.consider(g, g.lastSuitable, reason)
 	}
-	for node := range t.state.ReservedBy(g.only.attempt) {
-		reason = t.consider(g, node, reason)
+	if g.only.fitsOwn > 0 {
+		for node := range t.state.ReservedBy(g.only.attempt) {
+			reason = t.consider(g, node, reason)
+		}
 	}
 	for i := 0; laterOf(reason, best) != reason && t.findsFitting(g.size, i+1); i++ {
 		reason = t.consider(g, g.size.fitting.nodes[i], reason)

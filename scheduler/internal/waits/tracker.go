@@ -35,7 +35,10 @@ type Tracker struct {
 	queues, staleQueues []*Queue
 	staleUsers          []*User
 	// nodeSelective holds the groups whose app may turn down a node that fits. Counts of nodes cannot give their reason.
-	nodeSelective []*group
+	// SearchesDue holds those of them that have changed themselves.
+	nodeSelective, searchesDue []*group
+	// fittingChangedIn is the last Settle that found a change to a node on which some size fits, or did.
+	fittingChangedIn int64
 
 	// offersChanged is set if a pool's failedOffers has changed since the last Settle.
 	offersChanged bool
@@ -155,9 +158,7 @@ func (t *Tracker) Settle() {
 		}
 	}
 	t.staleUsers = t.staleUsers[:0]
-	for _, g := range t.nodeSelective {
-		t.judgeNodeSelective(g)
-	}
+	t.judgeNodeSelective()
 	t.offersChanged = false
 	t.nodesCameOrWent = false
 	t.changedNodes = t.changedNodes[:0]

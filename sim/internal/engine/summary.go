@@ -69,9 +69,10 @@ func (t *queueTree) summarizeQueues(out *result.Result, sim *Simulation, capacit
 	tallies := t.tallyApps(out.Apps, sim.config.Warmup.Milliseconds(), runEnd{out.EndMs, sim.watchdog.stalled})
 	root := t.root()
 	out.MakespanMs = max(tallies[root].lastEndMs-tallies[root].firstSubmitMs, 0)
+	fairnesses := fairness(out.Timeline.Intervals, len(t.all))
 	for i, q := range t.all {
 		queue := tallies[q].queue()
-		queue.Fairness = fairness(out.Timeline.Intervals, i)
+		queue.Fairness = fairnesses[i]
 		if queue.Stuck > 0 {
 			// A queue can hold all that it is due and still be of no use, since a limit that strands apps also caps its share.
 			queue.Fairness = fraction(queue.Fairness*float64(queue.Apps-queue.Stuck), float64(queue.Apps))
@@ -88,19 +89,22 @@ func (t *queueTree) summarizeQueues(out *result.Result, sim *Simulation, capacit
 	})
 }
 
-// fairness is read from the timeline's samples. It is 1 for a queue that was never due anything.
-func fairness(intervals []result.Interval, queue int) float64 {
-	var held, due float64
+// fairness is read from the timeline's samples, for each queue. It is 1 for a queue that was never due anything.
+func fairness(intervals []result.Interval, queues int) []float64 {
+	held := make([]float64, queues)
+	due := make([]float64, queues)
 	for _, interval := range intervals {
-		if queue < len(interval.Queues) {
-			gauges := interval.Queues[queue]
+		for queue, gauges := range interval.Queues {
 			owed := min(gauges[result.FairShareMB], gauges[result.AllocatedMB]+gauges[result.PendingMB])
-			held += min(gauges[result.AllocatedMB], owed)
-			due += owed
+			held[queue] += min(gauges[result.AllocatedMB], owed)
+			due[queue] += owed
 		}
 	}
-	if due == 0 {
-		return 1
+	fairnesses := slices.Repeat([]float64{1}, queues)
+	for queue := range fairnesses {
+		if due[queue] != 0 {
+			fairnesses[queue] = fraction(held[queue], due[queue])
+		}
 	}
-	return fraction(held, due)
+	return fairnesses
 }
