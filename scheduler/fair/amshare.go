@@ -11,7 +11,15 @@ func (q *queue) limitsAMs() bool { return math.Abs(float64(q.config.AMShare+1)) 
 
 func (q *queue) addAMUsage(change resource) {
 	q.amUsage = q.amUsage.Add(change)
+	q.amShareChanged()
+}
+
+// amShareChanged must be called when the AMs' usage or their limit changes, other than with the cluster's free room.
+func (q *queue) amShareChanged() {
 	q.waitQueue.Touch()
+	for _, check := range q.amShareChecks {
+		check.lastGeneration = 0
+	}
 }
 
 // amLimit returns what a leaf's AMs may use together: a fraction of its fair share.

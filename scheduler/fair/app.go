@@ -22,8 +22,10 @@ type app struct {
 	demandStale, askClassesStale bool
 	outstandingStale             bool
 	// needsAM is set until a managed attempt's first allocation, which is its ApplicationMaster (AM), of size amSize.
-	needsAM         bool
-	starvationCache *starvationCache
+	needsAM, amPreemptable bool
+	// marked sums the containers that are to be preempted, which warned lists.
+	marked resource
+	warned []*clusterstate.Container
 	clusterstate.Attempt
 
 	// The fields above are those read when a container ends. They come first, to share cache lines.
@@ -31,17 +33,12 @@ type app struct {
 	submission      scheduler.Submission
 	user            *user
 	// outstanding is what the app adds to its leaf's outstanding.
-	outstanding   outstanding
-	amSize        resource
-	amPreemptable bool
+	outstanding outstanding
+	amSize      resource
 
 	// delays is by key. LastDelay spares the lookup, since one key is asked for again and again.
 	delays    map[scheduler.AskKey]*delayState
 	lastDelay *delayState
-
-	// marked sums the containers that are to be preempted, which warned lists.
-	marked resource
-	warned []*clusterstate.Container
 
 	fairShareStarvation, minShareStarvation resource
 	lastAtFairShareMs                       int64
@@ -101,7 +98,7 @@ func (s *fairScheduler) changedApp(a *app) {
 
 func (s *fairScheduler) changedUsage(a *app) {
 	s.changed = true
-	a.invalidateStarvationCache()
+	s.invalidateStarvationCache(a)
 	if !a.demandStale {
 		a.demandStale = true
 		s.staleDemand = append(s.staleDemand, a)
@@ -163,7 +160,7 @@ func (s *fairScheduler) join(a *app, leaf *queue, runnable bool) {
 // leave takes an app out of its leaf.
 func (s *fairScheduler) leave(a *app) {
 	leaf := a.leaf
-	a.invalidateStarvationCache()
+	s.invalidateStarvationCache(a)
 	if a.runnable {
 		s.setCompeting(a, false)
 		leaf.order.remove(&a.schedulable)

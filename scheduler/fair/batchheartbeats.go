@@ -14,16 +14,6 @@ import (
 // beyondAnyNode is a size that fits nowhere.
 var beyondAnyNode = resource{MB: scheduler.Unlimited, VCores: scheduler.Unlimited}
 
-// beforePreempted ends a span before the first node with room preempted for an app, which needs a real heartbeat.
-func (s *fairScheduler) beforePreempted(nodes shortcut.NodeSpan) shortcut.NodeSpan {
-	for id := nodes.First; s.nodesWithPreempted > 0 && id < nodes.End; id++ {
-		if s.hasPreempted(id) {
-			nodes.End = id
-		}
-	}
-	return nodes
-}
-
 // checkReservation reports whether the first node's reservation is still valid, and the nodes that the answer covers:
 // the whole span if it is the same for any node with this reservation, or else only the first.
 func (s *fairScheduler) checkReservation(reservation *clusterstate.Reservation, nodes shortcut.NodeSpan) (bool, shortcut.NodeSpan) {
@@ -49,7 +39,7 @@ func (s *fairScheduler) IdleHeartbeats(nodes shortcut.NodeSpan, spent func(sched
 func (s *fairScheduler) countIdleHeartbeats(nodes shortcut.NodeSpan) (counts shortcut.IdleBeats) {
 	s.refreshMinPendingAsk(s.root)
 	pending := &s.root.minPendingAsk
-	nodes = s.beforePreempted(nodes)
+	nodes = s.beforePreemptedToServe(nodes)
 	for nodes.Len() > 0 {
 		idle := 0
 		kind := shortcut.PlainBeat
@@ -72,7 +62,7 @@ func (s *fairScheduler) countIdleHeartbeats(nodes shortcut.NodeSpan) (counts sho
 
 func (s *fairScheduler) BatchHeartbeats(nodes shortcut.NodeSpan, spent func(scheduler.Work, int64)) int {
 	var kept, offered int
-	nodes = s.beforePreempted(nodes)
+	nodes = s.beforePreemptedToServe(nodes)
 	for nodes.Len() > 0 {
 		reservation := s.state.ReservationOn(nodes.First)
 		valid := false
@@ -131,6 +121,9 @@ func (s *fairScheduler) batchOffers(nodes shortcut.NodeSpan, lapsed *clusterstat
 		s.markOutstandingStale(next.app)
 	}
 	nodes = nodes.Head(s.state.CountFull(nodes, lapsed, next.ahead.bound().Min(s.waiting.tracker.SizeThatMatters(from, to, nodes.Len()))))
+	if next.app != nil {
+		nodes = s.beforePreemptedFor(nodes, next.app)
+	}
 	if nodes.Len() == 0 {
 		return 0
 	}

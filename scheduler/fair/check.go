@@ -45,14 +45,14 @@ func (s *fairScheduler) checkPreemption() error {
 	}
 	for _, node := range s.state.Nodes {
 		var total resource
-		for _, p := range s.preempted[node.ID] {
+		for _, p := range s.preempted[node.ID].forApps {
 			total = total.Add(p.size)
-			if p.starvationCache.known && *p.starvationCache != s.uncachedStarvation(p.app) {
-				return fmt.Errorf("app %d has the starvation %+v, but its cache has %+v", p.app.App, s.uncachedStarvation(p.app), *p.starvationCache)
+			if cached := s.starvationCaches[p.app.starvationSlot]; cached.known && cached != s.uncachedStarvation(p.app) {
+				return fmt.Errorf("app %d has the starvation %+v, but its cache has %+v", p.app.App, s.uncachedStarvation(p.app), cached)
 			}
 		}
-		if total != s.preemptedTotal[node.ID] {
-			return fmt.Errorf("node %s counts %v as preempted for apps, and their shares of it come to %v", node.Name, s.preemptedTotal[node.ID], total)
+		if total != s.preempted[node.ID].total {
+			return fmt.Errorf("node %s counts %v as preempted for apps, and their shares of it come to %v", node.Name, s.preempted[node.ID].total, total)
 		}
 	}
 	for _, a := range s.apps {

@@ -80,7 +80,7 @@ func (e *explanation) hasVictimsMarked() bool {
 	return waits.Remember(e.waiting.tracker, markedFor{}, func() map[*app]bool {
 		apps := map[*app]bool{}
 		for _, preempted := range e.preempted {
-			for _, p := range preempted {
+			for _, p := range preempted.forApps {
 				apps[p.app] = true
 			}
 		}

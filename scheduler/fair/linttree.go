@@ -56,10 +56,10 @@ func (l *linter) checkMinimums(q *queue) resource {
 	var sum, most resource
 	largestChild := q
 	for _, member := range q.members {
-		preemptedTotal := l.checkMinimums(member.asQueue)
-		sum = sum.Add(preemptedTotal)
-		if largestChild == q || preemptedTotal.MB > most.MB {
-			most = preemptedTotal
+		promised := l.checkMinimums(member.asQueue)
+		sum = sum.Add(promised)
+		if largestChild == q || promised.MB > most.MB {
+			most = promised
 			largestChild = member.asQueue
 		}
 	}

@@ -12,8 +12,8 @@ import (
 )
 
 func (s *fairScheduler) AddNode(spec scheduler.Node) {
-	*paged.At(&s.preempted, int(spec.ID)) = nil
-	*paged.At(&s.preemptedTotal, int(spec.ID)) = resource{}
+	*paged.At(&s.preempted, int(spec.ID)) = preemptedRoom{}
+	*paged.At(&s.hasPreempted, int(spec.ID)) = false
 	s.noteFree(s.state.AddNode(spec))
 	s.clusterChanged()
 }
@@ -27,7 +27,8 @@ func (s *fairScheduler) RemoveNode(id scheduler.NodeID) {
 	if s.isReserved(node) {
 		s.unreserve(node)
 	}
-	s.setPreempted(node, nil)
+	s.preempted[id] = preemptedRoom{}
+	s.notePreempted(id)
 	s.state.RemoveNode(node)
 	s.levels.forget(id)
 	s.waiting.tracker.NodeChanged(node)

@@ -56,7 +56,7 @@ func (s *fairScheduler) offerRoot(node *clusterstate.Node) outcome {
 	// A node without room goes straight to the next reserver, which is cached from one full node to the next.
 	if pending.evenIfFull.any && !pending.evenIfFull.size.FitsIn(node.Free) {
 		next := s.findNextReserver()
-		if next.app != nil && !next.ahead.size.FitsIn(node.Free) && next.reservation.Size.FitsIn(node.Total) && !s.hasPreempted(node.ID) && !s.isReserved(node) {
+		if next.app != nil && !next.ahead.size.FitsIn(node.Free) && next.reservation.Size.FitsIn(node.Total) && !s.isPreemptedFor(node.ID, next.app) && !s.isReserved(node) {
 			s.reserve(node, next.app, next.reservation)
 			return outcome{app: next.app}
 		}
@@ -151,7 +151,7 @@ func (s *fairScheduler) serve(a *app, requests *clusterstate.KeyRequests, reques
 func (s *fairScheduler) countAllocated(a *app, node *clusterstate.Node, size, asked resource) {
 	s.noteFree(node)
 	a.leaf.addUsage(size)
-	s.deductPreempted(node, a, size)
+	s.deductPreempted(node.ID, a, size)
 	if a.needsAM {
 		a.needsAM = false
 		a.amSize = asked

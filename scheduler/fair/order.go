@@ -16,13 +16,17 @@ type schedulable struct {
 	// hasNaNRank is set if a ratio is NaN, such as 0/0 from a weight of zero under DRF. NaN ties with everything, so
 	// the order then depends on how Hadoop's TreeSet is filled.
 	hasNaNRank bool
+	// hasMoreRatios spares a comparison the load of moreRatios.
+	hasMoreRatios bool
 	// competes is set if it takes part in offers: a queue always, an app while its demand differs from its usage.
 	// listed is set while it is in its parent's order, and moved while its place there is out of date.
 	competes, listed, moved bool
-	// checkable is set while an app is in its leaf's toCheck, and hasStarvationCache once room was preempted for it.
-	checkable, hasStarvationCache bool
-	ratios                        [3]float64
-	startMs                       int64
+	// checkable is set while an app is in its leaf's toCheck.
+	checkable bool
+	// starvationSlot is an app's index in the scheduler's starvationCaches.
+	starvationSlot int32
+	ratios         [3]float64
+	startMs        int64
 	// nextCheckMs is when an app may next be found starved.
 	nextCheckMs int64
 
@@ -42,13 +46,15 @@ func compareRanks(a, b *schedulable) int {
 	if a.tier != b.tier {
 		return cmp.Compare(a.tier, b.tier)
 	}
-	for i := range a.ratios {
-		if order := compareRatios(a.ratios[i], b.ratios[i]); order != 0 {
-			return order
+	if a.ratios != b.ratios {
+		for i := range a.ratios {
+			if order := compareRatios(a.ratios[i], b.ratios[i]); order != 0 {
+				return order
+			}
 		}
 	}
-	for i, ratio := range a.moreRatios {
-		if order := compareRatios(ratio, b.moreRatios[i]); order != 0 {
+	for i := 0; a.hasMoreRatios && i < len(a.moreRatios); i++ {
+		if order := compareRatios(a.moreRatios[i], b.moreRatios[i]); order != 0 {
 			return order
 		}
 	}

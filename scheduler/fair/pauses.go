@@ -9,6 +9,7 @@ func (s *fairScheduler) pause(a *app) {
 	// Every pause is equally long, so they end in this order.
 	a.nextCheckMs = s.nowMs() + s.starvationPauseMs
 	s.paused = append(s.paused, a)
+	a.leaf.paused++
 }
 
 // endPauses makes the apps whose pause is over due for a check, and notes when the next pause ends.
@@ -20,6 +21,7 @@ func (s *fairScheduler) endPauses(nowMs int64) {
 			return
 		}
 		s.listForCheck(a)
+		a.leaf.paused--
 		s.paused[0] = nil
 		s.paused = s.paused[1:]
 	}
@@ -32,14 +34,13 @@ func (s *fairScheduler) listForCheck(a *app) {
 	}
 }
 
-// dueForCheck returns the competing apps of a leaf in order, without those that pause.
+// dueForCheck returns the competing apps of a leaf in order, without those that pause. The leaf must be sorted.
 func (s *fairScheduler) dueForCheck(leaf *queue, nowMs int64) []*schedulable {
 	isDue := func(c *schedulable) bool { return c.competes && nowMs >= c.nextCheckMs }
 	leaf.toCheck = slices.DeleteFunc(leaf.toCheck, func(c *schedulable) bool {
 		c.checkable = isDue(c)
 		return !c.checkable
 	})
-	s.ensureSorted(leaf)
 	if leaf.order.nanRanks > 0 {
 		return s.inOrder(leaf, isDue)
 	}

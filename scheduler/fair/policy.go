@@ -22,6 +22,7 @@ func (s *fairScheduler) rank(p allocfile.Policy, c *schedulable) {
 	case p == allocfile.DRF:
 		c.rankByAllShares(s.cluster, len(s.types()))
 	}
+	c.hasMoreRatios = len(c.moreRatios) > 0
 	c.hasNaNRank = math.IsNaN(c.ratios[0]) || math.IsNaN(c.ratios[1]) || math.IsNaN(c.ratios[2]) || slices.ContainsFunc(c.moreRatios, math.IsNaN)
 }
 
@@ -118,6 +119,8 @@ func (s *fairScheduler) isBelow(p allocfile.Policy, used, share resource) bool {
 		return used != share && used.FitsIn(share)
 	case len(s.types()) == 2 && used.MB < share.MB && used.VCores < share.VCores && used.MB|used.VCores >= 0 && share.MB < exactBelow:
 		return true
+	case len(s.types()) == 2 && used.MB >= share.MB && used.VCores >= share.VCores:
+		return false
 	}
 	var usedPeak, sharePeak float64
 	for index := range s.types() {

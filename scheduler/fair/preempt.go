@@ -92,6 +92,7 @@ func (s *fairScheduler) KillDue() {
 func (s *fairScheduler) starvedRequests(a *app) []clusterstate.Request {
 	var chosen []clusterstate.Request
 	left := a.starvation()
+	hasPlaces := slices.ContainsFunc(a.Asks.ByKey, func(requests *clusterstate.KeyRequests) bool { return len(requests.Places) > 0 })
 	seen := map[sameContainers]*levelsSeen{}
 	for _, requests := range a.Asks.ByKey {
 		for _, request := range hostsRacksAny(requests) {
@@ -99,14 +100,14 @@ func (s *fairScheduler) starvedRequests(a *app) []clusterstate.Request {
 				return chosen
 			}
 			group := sameContainers{requests.Key.Priority, request.Size}
-			if seen[group] == nil {
+			if hasPlaces && seen[group] == nil {
 				seen[group] = &levelsSeen{racks: map[string]clusterstate.Locality{}}
 			}
 			fit := int64(0)
 			if left.MB != 0 || request.Size.MB != 0 {
 				fit = java.Int(math.Floor(float64(float32(left.MB) / float32(request.Size.MB))))
 			}
-			if seen[group].admit(request.Place, s.state) && fit != 0 {
+			if (!hasPlaces || seen[group].admit(request.Place, s.state)) && fit != 0 {
 				cut := *request
 				cut.Count = int32(min(int64(request.Count), fit))
 				// The copy that Hadoop makes of a request to cut it forgets that it was strict.

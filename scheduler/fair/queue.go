@@ -75,9 +75,11 @@ type queue struct {
 	lastAtMinShareMs int64
 	askClasses       []*askClass
 	staleApps        []*app
-	amShareChecks    map[resource]*amShareCheck
+	amShareChecks    []*amShareCheck
 	// toCheck holds the apps to check for starvation: every competing app that is not paused, and perhaps others.
 	toCheck []*schedulable
+	// paused is about how many of its apps are. It is off by those that moved while paused.
+	paused int64
 }
 
 // subtree yields q and everything below it, parents first and children by name.
@@ -187,10 +189,10 @@ func (s *fairScheduler) invalidate(q *queue) {
 	}
 	s.markUpdateDue(q)
 	q.markMinPendingAskStale()
-	q.waitQueue.Touch()
+	q.amShareChanged()
 	for a := range q.apps() {
 		a.markAskClassesStale()
-		a.invalidateStarvationCache()
+		s.invalidateStarvationCache(a)
 		s.waiting.tracker.Touch(a.waiter)
 	}
 }

@@ -74,7 +74,7 @@ func (s *fairScheduler) reservationHolder(node *clusterstate.Node) (*app, *clust
 }
 
 func (s *fairScheduler) mayReserve(a *app, size resource, locality clusterstate.Locality, node *clusterstate.Node) bool {
-	if reservation := s.state.ReservationOn(node.ID); !s.worthReserving(a, size) || s.isPreemptedFor(node, a) || reservation != nil && reservation.Attempt != &a.Attempt {
+	if reservation := s.state.ReservationOn(node.ID); !s.worthReserving(a, size) || s.isPreemptedFor(node.ID, a) || reservation != nil && reservation.Attempt != &a.Attempt {
 		return false
 	}
 	switch locality {

@@ -62,15 +62,18 @@ type fairScheduler struct {
 	// maxReservedNodes is how many nodes of the cluster one app may reserve.
 	maxReservedNodes int
 	nextReserver     nextReserver
-	// preempted holds, by node id, the room that is being preempted for starved apps, and preemptedTotal its sum.
-	preempted          [][]preemptedForApp
-	preemptedTotal     []resource
+	// preempted and hasPreempted are by node id.
+	preempted          []preemptedRoom
+	hasPreempted       []bool
 	nodesWithPreempted int
-	// generation goes up with each assignPreempted, which expires every cached amShareCheck.
+	starvationCaches   []starvationCache
+	// generation goes up whenever the cluster's free room may have changed, before any amShareCheck is read.
 	generation int64
 
 	// changed is set by everything that an update reads, and cleared by the update.
 	changed, steadyStale, cleanupDue bool
+	// spreadsMinShare is false for as long as no app can have been starved of a minimum share.
+	spreadsMinShare bool
 	// deadlineMs is the first time at which the last update's verdicts on starvation could change by themselves.
 	deadlineMs int64
 
@@ -90,12 +93,13 @@ func New(config scheduler.Config, now clock.Clock, probe scheduler.Probe) (sched
 	}
 	s := &fairScheduler{
 		settings: chosen, clock: now, probe: probe, state: clusterstate.New(), properties: config.Properties,
-		allocations: allocfile.Empty(chosen.resources.Types),
-		acls:        map[string]allocfile.ACLs{},
-		queues:      map[string]*queue{},
-		queueIDs:    map[string]scheduler.QueueID{},
-		apps:        map[scheduler.AppID]*app{},
-		users:       map[string]*user{},
+		allocations:      allocfile.Empty(chosen.resources.Types),
+		acls:             map[string]allocfile.ACLs{},
+		queues:           map[string]*queue{},
+		queueIDs:         map[string]scheduler.QueueID{},
+		apps:             map[scheduler.AppID]*app{},
+		users:            map[string]*user{},
+		starvationCaches: make([]starvationCache, noSlot+1),
 	}
 	s.hooks = clusterstate.ContainerHooks{Live: s.liveContainer, End: s.endContainer, Vacate: s.vacate}
 	s.root = s.newQueue(allocfile.Root, nil, false)

@@ -14,15 +14,29 @@ func (s *fairScheduler) findStarved() {
 	nowMs := s.nowMs()
 	s.endPauses(nowMs)
 	for leaf := range s.root.subtree() {
-		if !leaf.leaf {
-			continue
+		if leaf.leaf {
+			s.findStarvedIn(leaf, nowMs)
 		}
-		var apps []*schedulable
-		if leaf.competing > 0 {
-			apps = s.dueForCheck(leaf, nowMs)
-		}
-		covered := s.findFairShareStarved(apps, nowMs)
-		s.spreadMinShareStarvation(leaf, apps, minusDownToZero(s.minShareShortfall(leaf, nowMs), covered))
+	}
+}
+
+func (s *fairScheduler) findStarvedIn(leaf *queue, nowMs int64) {
+	shortfall := s.minShareShortfall(leaf, nowMs)
+	// A further type can go below zero when fair-share starvation is taken off, and Hadoop spreads that too.
+	s.spreadsMinShare = s.spreadsMinShare || !shortfall.IsZero() || len(s.types()) > 2
+	if leaf.competing == 0 {
+		return
+	}
+	s.ensureSorted(leaf)
+	if !s.spreadsMinShare && leaf.order.nanRanks == 0 && 2*leaf.paused < leaf.competing {
+		// Passing over a few paused apps costs less than sorting all the others.
+		s.findFairShareStarved(leaf.order.sorted, nowMs)
+		return
+	}
+	apps := s.dueForCheck(leaf, nowMs)
+	covered := s.findFairShareStarved(apps, nowMs)
+	if s.spreadsMinShare {
+		s.spreadMinShareStarvation(leaf, apps, minusDownToZero(shortfall, covered))
 	}
 }
 
@@ -39,6 +53,9 @@ func (s *fairScheduler) timedOut(sinceMs, timeoutMs, nowMs int64) bool {
 // are not stamped as being at their share (FSLeafQueue.updateStarvedAppsFairshare).
 func (s *fairScheduler) findFairShareStarved(apps []*schedulable, nowMs int64) (total resource) {
 	for _, c := range apps {
+		if nowMs < c.nextCheckMs {
+			continue
+		}
 		a := c.asApp
 		leaf := a.leaf
 		due := scale(s.types(), a.fairShare, leaf.fairShareThreshold).Min(a.demand)
@@ -51,7 +68,7 @@ func (s *fairScheduler) findFairShareStarved(apps []*schedulable, nowMs int64) (
 		if shortfall != a.fairShareStarvation {
 			a.fairShareStarvation = shortfall
 			s.changed = true
-			a.invalidateStarvationCache()
+			s.invalidateStarvationCache(a)
 		}
 		if shortfall.IsZero() {
 			break
@@ -92,7 +109,7 @@ func (s *fairScheduler) spreadMinShareStarvation(leaf *queue, apps []*schedulabl
 			a.minShareStarvation = part
 			s.changed = true
 			a.markAskClassesStale()
-			a.invalidateStarvationCache()
+			s.invalidateStarvationCache(a)
 		}
 	}
 }

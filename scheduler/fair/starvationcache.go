@@ -1,71 +1,87 @@
 package fair
 
-// starvationCache holds the few facts about an app that assignPreempted reads on every heartbeat.
+import "math"
+
+// starvationCache holds the few facts about an app that each heartbeat reads, of each node with room preempted for it.
 //
 // It exists for speed. An app stays starved while maxAMShare blocks its AM, so room is preempted for it on node after
 // node. With thousands of such apps, these small records fit in the CPU's cache, where the apps would not.
 type starvationCache struct {
-	known, starved, hasPending bool
+	known, starved bool
+	// An offer is sure to change nothing on a node that has less room than leastMB or leastVCores.
+	leastVCores uint8
+	leastMB     uint32
 	// amCheck is set if the app's first ask is for its AM.
 	amCheck *amShareCheck
 }
 
-// amShareCheck caches whether a leaf's AM share admits an AM of one size. One answer serves all such apps.
-type amShareCheck struct {
-	leaf *queue
-	size resource
-	// admitted is valid while generation equals the scheduler's.
-	admitted   bool
-	generation int64
+func (c *starvationCache) mayFit(mb, vcores int32) bool {
+	return c.leastMB <= uint32(mb) && int32(c.leastVCores) <= vcores
 }
 
-func (a *app) ensureStarvationCache() *starvationCache {
-	if !a.hasStarvationCache {
-		a.hasStarvationCache = true
-		a.starvationCache = &starvationCache{}
+// noSlot is the starvationSlot of an app for which room was never preempted. Its cache is not used.
+const noSlot = 0
+
+func (s *fairScheduler) ensureStarvationSlot(a *app) int32 {
+	if a.starvationSlot == noSlot {
+		a.starvationSlot = int32(len(s.starvationCaches))
+		s.starvationCaches = append(s.starvationCaches, starvationCache{})
 	}
-	return a.starvationCache
+	return a.starvationSlot
 }
 
-func (a *app) invalidateStarvationCache() {
-	if a.hasStarvationCache {
-		a.starvationCache.known = false
-	}
-}
-
-func (s *fairScheduler) cachedStarvation(p *preemptedForApp) *starvationCache {
-	if !p.starvationCache.known {
-		*p.starvationCache = s.uncachedStarvation(p.app)
-	}
-	return p.starvationCache
+func (s *fairScheduler) invalidateStarvationCache(a *app) {
+	s.starvationCaches[a.starvationSlot] = starvationCache{}
 }
 
 func (s *fairScheduler) uncachedStarvation(a *app) starvationCache {
 	now := starvationCache{known: true}
 	now.starved = !a.stopped && s.isStarved(a) && (!a.fairShareStarvation.IsZero() || !a.minShareStarvation.IsZero())
-	if requests := a.Asks.First(); requests != nil {
-		now.hasPending = true
-		if a.needsAM {
-			now.amCheck = a.leaf.amShareCheckFor(requests.Any.Size)
-		}
+	requests := a.Asks.First()
+	switch {
+	case requests == nil || !now.starved:
+		now.leastMB = math.MaxUint32
+		return now
+	case len(a.Asks.ByKey) == 1 && !requests.MixedSizes && s.delay == noDelay:
+		now.leastMB = uint32(min(requests.Any.Size.MB, math.MaxInt32))
+		now.leastVCores = uint8(min(requests.Any.Size.VCores, math.MaxUint8))
+	}
+	if a.needsAM {
+		now.amCheck = a.leaf.amShareCheckFor(requests.Any.Size)
 	}
 	return now
 }
 
+// amShareCheck caches whether a leaf's AM share admits an AM of one size. One answer serves all such apps.
+type amShareCheck struct {
+	// admitted is valid until the scheduler's generation exceeds lastGeneration.
+	admitted       bool
+	lastGeneration int64
+	leaf           *queue
+	size           resource
+}
+
 func (q *queue) amShareCheckFor(size resource) *amShareCheck {
-	if q.amShareChecks == nil {
-		q.amShareChecks = map[resource]*amShareCheck{}
+	for _, check := range q.amShareChecks {
+		if check.size == size {
+			return check
+		}
 	}
-	if q.amShareChecks[size] == nil {
-		q.amShareChecks[size] = &amShareCheck{leaf: q, size: size}
-	}
-	return q.amShareChecks[size]
+	q.amShareChecks = append(q.amShareChecks, &amShareCheck{leaf: q, size: size})
+	return q.amShareChecks[len(q.amShareChecks)-1]
 }
 
 func (s *fairScheduler) admitsAMCached(check *amShareCheck) bool {
-	if check.generation != s.generation {
-		check.admitted = s.admitsAM(check.leaf, check.size)
-		check.generation = s.generation
+	if s.generation > check.lastGeneration {
+		s.refreshAMShareCheck(check)
 	}
 	return check.admitted
+}
+
+func (s *fairScheduler) refreshAMShareCheck(check *amShareCheck) {
+	check.admitted = s.admitsAM(check.leaf, check.size)
+	check.lastGeneration = s.generation
+	if s.amShareRange(check.leaf, check.size) == anyFree {
+		check.lastGeneration = math.MaxInt64
+	}
 }

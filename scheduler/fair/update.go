@@ -94,9 +94,9 @@ func (s *fairScheduler) setFairShare(p allocfile.Policy, c *schedulable, share r
 		q.sharesStale = true
 		q.updateDue = true
 		q.markMinPendingAskStale()
-		q.waitQueue.Touch()
-	} else if (c.competes || c.hasStarvationCache) && s.isBelow(p, *c.used, before) != s.isBelow(p, *c.used, share) {
+		q.amShareChanged()
+	} else if (c.competes || c.starvationSlot != noSlot) && s.isBelow(p, *c.used, before) != s.isBelow(p, *c.used, share) {
 		c.asApp.markAskClassesStale()
-		c.asApp.invalidateStarvationCache()
+		s.invalidateStarvationCache(c.asApp)
 	}
 }

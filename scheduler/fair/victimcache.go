@@ -24,9 +24,9 @@ type nodeVictimCache struct {
 	round int64
 	// room is the free room that is neither reserved nor preempted for an app.
 	room resource
-	// mostRoom is room plus every candidate that is not ruled out. hasAMCandidate is set if one of those was an AM.
-	mostRoom       resource
-	hasAMCandidate bool
+	// mostRoom is room plus every candidate that is not ruled out. amCandidates counts the AMs that were among those.
+	mostRoom     resource
+	amCandidates int
 	// first and end bound the node's part of victimCaches.candidates.
 	first, end int
 	// cost is what Hadoop spends to go through the whole node.
@@ -55,37 +55,57 @@ func (s *fairScheduler) startSearch() *victimSearch {
 	return &victimSearch{fairScheduler: s}
 }
 
-func (cache *nodeVictimCache) isTooSmall(size resource) bool {
-	return !cache.hasAMCandidate && !size.FitsIn(cache.mostRoom)
+// isTooSmall reports whether a search would go through the whole node in vain.
+func (cache *nodeVictimCache) isTooSmall(size resource, amCountToBeat int) bool {
+	return cache.amCandidates < amCountToBeat && !size.FitsIn(cache.mostRoom)
 }
 
+// prefetchedNodes is few, since a search may end at any of them.
+const prefetchedNodes = 8
+
 // passesOver counts the cost of the cluster's node at a position, if this round knows that it cannot make room.
-func (v *victimSearch) passesOver(position int, size resource) bool {
+func (v *victimSearch) passesOver(position int, size resource, amCountToBeat int) bool {
 	all := &v.victimCaches
 	if position == len(all.reached) {
+		if position%prefetchedNodes == 0 {
+			prefetchVictims(v.state.Nodes[position:min(position+prefetchedNodes, len(v.state.Nodes))])
+		}
 		all.reached = append(all.reached, v.state.Nodes[position].ID)
 		return false
 	}
 	cache := &all.byNode[all.reached[position]]
-	if cache.round != all.round || !cache.isTooSmall(size) {
+	if cache.round != all.round || !cache.isTooSmall(size, amCountToBeat) {
 		return false
 	}
 	v.addCost(cache.cost)
 	return true
 }
 
-// prefetchNodes loads the next nodes' containers into the CPU's cache, unless this round has seen the first already.
-func (v *victimSearch) prefetchNodes(nodes []*clusterstate.Node) {
-	if all := &v.victimCaches; len(nodes) <= 3 || paged.At(&all.byNode, int(nodes[0].ID)).round == all.round {
-		return
+// prefetchVictims loads into the CPU's cache what cacheOf reads. Each pass follows one more pointer for all the nodes,
+// so that their loads are under way together.
+func prefetchVictims(nodes []*clusterstate.Node) {
+	for _, node := range nodes {
+		prefetch.Between(&node.Free, &node.Containers)
 	}
-	prefetch.Value(nodes[3])
-	prefetch.Slice(nodes[2].Containers)
-	for _, c := range nodes[1].Containers {
-		prefetch.Between(&c.ID, &c.Marked)
+	for _, node := range nodes {
+		prefetch.Slice(node.Containers)
 	}
-	for _, c := range nodes[0].Containers {
-		prefetch.Between(&c.Attempt.Owner, &c.Attempt.Used)
+	for _, node := range nodes {
+		for _, c := range node.Containers {
+			c.Prefetch()
+		}
+	}
+	for _, node := range nodes {
+		for _, c := range node.Containers {
+			prefetch.Between(&c.Attempt.Owner, &c.Attempt.Used)
+		}
+	}
+	for _, node := range nodes {
+		for _, c := range node.Containers {
+			owner := ownerOf(c.Attempt)
+			prefetch.Value(&owner.fairShare)
+			prefetch.Between(&owner.leaf, &owner.marked)
+		}
 	}
 }
 
@@ -95,7 +115,7 @@ func (v *victimSearch) cacheOf(node *clusterstate.Node) *nodeVictimCache {
 	if cache.round == all.round {
 		return cache
 	}
-	*cache = nodeVictimCache{round: all.round, room: minusDownToZero(node.Free, v.reservedOrPreempted(node)), first: len(all.candidates), cost: searchCost{examined: 1}}
+	*cache = nodeVictimCache{round: all.round, room: minusDownToZero(node.Free, v.reservedOrPreempted(node.ID)), first: len(all.candidates), cost: searchCost{examined: 1}}
 	cache.mostRoom = cache.room
 	v.chosen = v.chosen[:0]
 	for _, c := range slices.Backward(node.Containers) {
@@ -125,7 +145,9 @@ func (v *victimSearch) consider(cache *nodeVictimCache, c *clusterstate.Containe
 	}
 	if !ruledOut {
 		cache.mostRoom = cache.mostRoom.Add(c.Size)
-		cache.hasAMCandidate = cache.hasAMCandidate || c.Master
+	}
+	if !ruledOut && c.Master {
+		cache.amCandidates++
 	}
 	if all := &v.victimCaches; !ruledOut || len(all.candidates) == cache.first {
 		all.candidates = append(all.candidates, candidate{c, owner, ruledOut, cache.cost})

@@ -48,14 +48,14 @@ func (v *victimSearch) markFor(starved *app, request clusterstate.Request) []*cl
 		}
 		var freed resource
 		for _, c := range best.containers {
-			owner := v.apps[c.ID.App]
+			owner := v.presentAttemptOf(c)
 			c.Marked = true
 			c.WasMarked = true
 			owner.marked = owner.marked.Add(c.Size)
 			owner.warned = append(owner.warned, c)
 			freed = freed.Add(c.Size)
 		}
-		v.addPreempted(best.containers[0].Node, starved, freed)
+		v.addPreempted(best.containers[0].Node.ID, starved, freed)
 		v.victimCaches.forget(best.containers[0].Node)
 		marked = append(marked, best.containers...)
 	}
@@ -82,10 +82,9 @@ func (v *victimSearch) fewestAMs(nodes []*clusterstate.Node, size resource, areA
 	var best *victimSet
 	toBeat := math.MaxInt
 	for i, node := range nodes {
-		if areAll && v.passesOver(i, size) {
+		if areAll && v.passesOver(i, size, toBeat) {
 			continue
 		}
-		v.prefetchNodes(nodes[i:])
 		if amCount, enough := v.chooseOn(node, size, toBeat); enough {
 			best = &victimSet{slices.Clone(v.chosen), amCount}
 			toBeat = amCount
@@ -103,7 +102,7 @@ func (v *victimSearch) chooseOn(node *clusterstate.Node, size resource, amCountT
 	cache := v.cacheOf(node)
 	v.chosen = v.chosen[:0]
 	room := cache.room
-	if cache.isTooSmall(size) {
+	if cache.isTooSmall(size, amCountToBeat) {
 		v.addCost(cache.cost)
 		return 0, false
 	}

@@ -9,19 +9,19 @@ import (
 // Container is an allocated container, or a reservation for one.
 type Container struct {
 	ID scheduler.ContainerID
-	// WasMarked stays set once it has been chosen for preemption.
-	WasMarked, launched, onNode, refunded bool
-	Node                                  *Node
-	Reservation
-
 	// Live holds from allocation to the end. Granted is set once the master has been told.
 	Live, Granted, Master bool
-	// Marked holds while the container is live and chosen for preemption.
-	Marked bool
+	// Marked holds while the container is live and chosen for preemption, and WasMarked stays set from then on.
+	Marked, WasMarked bool
 	// Borrowed is set if it was asked for without a label, and its node has one.
 	Borrowed bool
 	// WasReserved is set if it began as a reservation, until its app moves.
-	WasReserved bool
+	WasReserved                bool
+	launched, onNode, refunded bool
+	Node                       *Node
+	// All that is read once it runs, up to its Size, lies in one cache line.
+	Reservation
+
 	// CreatedMs is kept only by the Capacity Scheduler.
 	CreatedMs int64
 	// Queue is the name by which that scheduler's preemption knows its queue, even once its app has gone.

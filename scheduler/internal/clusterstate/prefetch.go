@@ -41,8 +41,35 @@ func (h *ContainerHooks) Prefetch(s *State, nodes []scheduler.NodeID, launched, 
 	for _, ids := range lists {
 		for _, id := range ids {
 			if a := *h.recentFor(id.App); a != nil {
-				prefetch.Value(a.live.Get(id.Number))
+				a.live.Get(id.Number).Prefetch()
 			}
+		}
+	}
+}
+
+// Prefetch starts loading what is read of a container that runs. It may be nil.
+func (c *Container) Prefetch() {
+	if c != nil {
+		prefetch.Between(&c.ID, &c.Size)
+	}
+}
+
+// PrefetchAllocates is Prefetch for the next heartbeats of some masters. It calls fetch with each of their attempts.
+func (h *ContainerHooks) PrefetchAllocates(apps []scheduler.AppID, fetch func(*Attempt)) {
+	h.fetched = h.fetched[:0]
+	for _, id := range apps {
+		if a := *h.recentFor(id); a != nil {
+			prefetch.Between(&a.App, &a.blacklistedNodes)
+			h.fetched = append(h.fetched, a)
+		}
+	}
+	for _, a := range h.fetched {
+		prefetch.Slice(a.ungranted)
+		fetch(a)
+	}
+	for _, a := range h.fetched {
+		for _, c := range a.ungranted {
+			prefetch.Value(c)
 		}
 	}
 }

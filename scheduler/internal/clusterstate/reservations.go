@@ -57,6 +57,11 @@ const stretchLength = 32
 // ReservationOn returns what a node is reserved for, or nil.
 func (s *State) ReservationOn(id scheduler.NodeID) *Reservation { return s.summaries[id].reservation }
 
+// RoomOn returns the memory and vcores of a node's Room, each capped at the largest int32.
+func (s *State) RoomOn(id scheduler.NodeID) (mb, vcores int32) {
+	return s.summaries[id].mb, s.summaries[id].vcores
+}
+
 // Glance reports whether a node is reserved, and whether it has so much Room. Neither amount may be negative.
 func (s *State) Glance(id scheduler.NodeID, mb, vcores int64) (isReserved, hasRoom bool) {
 	summary := &s.summaries[id]

@@ -136,7 +136,9 @@ func (rm *resourceManager) step() {
 		rm.timers.run(timer)
 	default:
 		rm.passes.catchUp(eventAt)
-		rm.agenda.pop().happen(rm)
+		due := rm.agenda.pop()
+		rm.apps.prefetchHeartbeats()
+		due.happen(rm)
 	}
 }
 
