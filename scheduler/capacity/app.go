@@ -23,7 +23,9 @@ type app struct {
 	askedLabels []labelID
 	// amPartition is where its AM counts against the AM limit.
 	amPartition labelID
-	counters    []*keyCounters
+	// counters is in order of key. LastCounters spares most searches.
+	counters     []*keyCounters
+	lastCounters *keyCounters
 
 	// runnable is false while max-parallel-apps holds the app back. Hadoop can admit an app twice (see makeRunnable),
 	// so timesRunnable is how often its leaf has counted it.
@@ -74,11 +76,15 @@ type offerCounts struct {
 }
 
 func (a *app) countersOf(key scheduler.AskKey) *keyCounters {
+	if a.lastCounters != nil && a.lastCounters.key == key {
+		return a.lastCounters
+	}
 	i, found := slices.BinarySearchFunc(a.counters, key, func(counters *keyCounters, key scheduler.AskKey) int { return counters.key.Compare(key) })
 	if !found {
 		a.counters = slices.Insert(a.counters, i, &keyCounters{app: a, key: key})
 	}
-	return a.counters[i]
+	a.lastCounters = a.counters[i]
+	return a.lastCounters
 }
 
 // total sums the app's usage over all labels.

@@ -1,6 +1,7 @@
 package capacity
 
 import (
+	"math/bits"
 	"time"
 
 	"yarnsim/scheduler"
@@ -73,17 +74,16 @@ func (s *capacityScheduler) passOverNodes() (work scheduler.Work) {
 	order := s.registrationOrder()
 	start := int(s.passes.containers * goldenRatio % uint32(len(order)))
 	var beats shortcut.IdleBeats
-	for _, ids := range [...][]scheduler.NodeID{order[start:], order[:start+1]} {
-		for len(ids) > 0 && !s.hasNothingToOffer() {
-			ids = ids[s.passOverIdle(ids, &beats):]
-			if len(ids) == 0 {
-				break
-			}
-			node := s.state.Node(ids[0])
-			ids = ids[1:]
-			if s.nodes[node.ID].skipped {
+	if s.killableCount > 0 {
+		s.nodeOrders.markAllWorthAnOffer()
+	}
+	for _, part := range [...][2]int{{start, len(order)}, {0, start + 1}} {
+		for at := part[0]; at < part[1] && !s.hasNothingToOffer(); at++ {
+			at = s.passOverIdle(at, part[1], &beats)
+			if at == part[1] || s.nodes[order[at]].skipped {
 				continue
 			}
+			node := s.state.Node(order[at])
 			if node.Reserved != nil {
 				s.serveReservation(node)
 				beats[shortcut.ReservedBeat]++
@@ -98,22 +98,42 @@ func (s *capacityScheduler) passOverNodes() (work scheduler.Work) {
 	return work
 }
 
-// passOverIdle counts the first few nodes whose offers are known to change nothing but a reservation's counts.
-func (s *capacityScheduler) passOverIdle(ids []scheduler.NodeID, beats *shortcut.IdleBeats) int {
-	least := s.leastOffered().Max(resource{})
-	failsEverywhere := s.noProgress.valid && len(s.partitions) == 1 && s.killableCount == 0 && !s.nodeOrders.someAreSkipped
-	for i, id := range ids {
-		switch isReserved, hasRoom := s.state.Glance(id, least.MB, least.VCores); {
-		case !isReserved && !hasRoom:
-		case isReserved && s.renew(id):
-			beats[shortcut.ReservedBeat]++
-		case isReserved || !failsEverywhere:
-			return i
-		default:
-			beats[shortcut.RoomyBeat]++
+// passOverIdle counts the nodes, from a place in the order of registration, whose offers are known to change nothing but
+// a reservation's counts. It returns the place of the first other one, or else end.
+func (s *capacityScheduler) passOverIdle(from, end int, beats *shortcut.IdleBeats) int {
+	o := &s.nodeOrders
+	least := s.leastOffered()
+	isAsked := s.totals.hasPending > 0
+	failsEverywhere := s.noProgress.valid && len(s.partitions) == 1 && s.killableCount == 0 && !o.someAreSkipped
+	for word := from / 64; word*64 < end; word++ {
+		left := o.worthAnOffer[word]
+		if word == from/64 {
+			left &^= 1<<(from%64) - 1
+		}
+		for ; left != 0; left &= left - 1 {
+			at := word*64 + bits.TrailingZeros64(left)
+			if at >= end {
+				return end
+			}
+			id := o.registered[at]
+			if s.renew(id) {
+				beats[shortcut.ReservedBeat]++
+				continue
+			}
+			switch mb, vcores := s.state.RoomOn(id); {
+			case s.state.ReservationOn(id) != nil:
+				return at
+			case int64(mb) < least.MB || int64(vcores) < least.VCores:
+				o.worthAnOffer[word] &^= left & -left
+			case !isAsked:
+			case !failsEverywhere:
+				return at
+			default:
+				beats[shortcut.RoomyBeat]++
+			}
 		}
 	}
-	return len(ids)
+	return end
 }
 
 // SteadyPasses returns how many of the coming passes will change nothing but counts, if no other call changes anything.

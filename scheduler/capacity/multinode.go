@@ -1,8 +1,10 @@
 package capacity
 
 import (
+	"math"
 	"slices"
 
+	"yarnsim/internal/paged"
 	"yarnsim/scheduler"
 	"yarnsim/scheduler/internal/clusterstate"
 	"yarnsim/scheduler/internal/java"
@@ -12,7 +14,11 @@ import (
 
 // nodeOrders holds lists of the nodes, which are made when they are first needed after a change.
 type nodeOrders struct {
-	registered     []scheduler.NodeID
+	registered []scheduler.NodeID
+	// placeOf is each node's index in registered, by id. WorthAnOffer has a bit for each index, which is clear only if the
+	// node has neither room nor a reservation.
+	placeOf        []int32
+	worthAnOffer   []uint64
 	someAreSkipped bool
 	// candidates holds, by label and in order of name, the nodes that are not skipped. Labels holds those that have any node.
 	candidates map[labelID][]*clusterstate.Node
@@ -32,12 +38,25 @@ func (s *capacityScheduler) registrationOrder() []scheduler.NodeID {
 	o := &s.nodeOrders
 	if len(o.registered) == 0 {
 		o.someAreSkipped = false
-		for _, node := range s.state.Nodes {
+		for place, node := range s.state.Nodes {
+			*paged.At(&o.placeOf, int(node.ID)) = int32(place)
 			o.registered = append(o.registered, node.ID)
 			o.someAreSkipped = o.someAreSkipped || s.nodes[node.ID].skipped
 		}
+		o.markAllWorthAnOffer()
 	}
 	return o.registered
+}
+
+func (o *nodeOrders) markAllWorthAnOffer() {
+	o.worthAnOffer = slices.Repeat([]uint64{math.MaxUint64}, len(o.registered)/64+1)
+}
+
+func (o *nodeOrders) nodeChanged(id scheduler.NodeID) {
+	o.sortIsStale = true
+	if len(o.registered) > 0 {
+		o.worthAnOffer[o.placeOf[id]/64] |= 1 << (o.placeOf[id] % 64)
+	}
 }
 
 func byName(a, b *clusterstate.Node) int { return java.CompareText(a.Name, b.Name) }

@@ -22,7 +22,7 @@ func (s *capacityScheduler) nodeChanged(node *clusterstate.Node) {
 	s.waiting.tracker.NodeChanged(node)
 	s.renewals[node.ID] = nil
 	s.journal.unsettled = true
-	s.nodeOrders.sortIsStale = true
+	s.nodeOrders.nodeChanged(node.ID)
 }
 
 // SkipNode keeps a node from the scheduling threads and from multi-node placement, or ends that.

@@ -179,13 +179,14 @@ func (s *capacityScheduler) isAskedFor(label labelID) bool {
 func (s *capacityScheduler) propose(candidates []*clusterstate.Node) bool {
 	o := &s.offer
 	label := s.nodes[candidates[0].ID].label
-	if s.noProgress.valid && s.noProgress.label == label {
+	if s.noProgress.valid && s.noProgress.label == label || len(candidates) == 1 && s.repeatFailedOffer(candidates[0]) {
 		return false
 	}
 	*o = offer{
 		node: candidates[0], candidates: candidates, single: o.single, label: label, askedLabel: label,
 		blockers: o.blockers[:0], proposal: proposal{releases: o.releases[:0]},
 	}
+	s.startRecordingOffer()
 	if o.reaches(s.root) && s.offerParent(s.root, &resourceLimits{limit: s.totalOf(label)}) == proposed {
 		return true
 	}
@@ -351,6 +352,7 @@ func (s *capacityScheduler) isWithinUserLimit(a *app, leaf *queue, limits *resou
 		check.reserved = reserved
 		o.nodeDependent = true
 		s.journal.unsettled = true
+		s.failedOffer.isRepeatable = false
 	}
 	return false
 }

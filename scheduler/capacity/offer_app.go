@@ -30,6 +30,9 @@ func (s *capacityScheduler) offerApp(a *app, limits *resourceLimits) offerResult
 func (s *capacityScheduler) offerKey(a *app, requests *clusterstate.KeyRequests, nodes []*clusterstate.Node, limits *resourceLimits) offerResult {
 	o := &s.offer
 	counters := a.countersOf(requests.Key)
+	if len(requests.Places) > 0 || requests.Any.Strict || a.HasBlacklist() || !s.fits(requests.Any.Size, o.node.Total) {
+		s.failedOffer.isRepeatable = false
+	}
 	room := limits.headroom
 	if a.leaf.looksOnWhileReserved {
 		room = room.Add(a.usage.at(o.label).reserved)
@@ -166,6 +169,9 @@ func (s *capacityScheduler) tryRequest(a *app, requests *clusterstate.KeyRequest
 		return true
 	}
 	wantsMore := s.wantsMore(a, requests, counters, size)
+	if s.failedOffer.isRepeatable {
+		s.failedOffer.asks = append(s.failedOffer.asks, missedAsk{requests, counters, !o.reserves, wantsMore, counters.reReservations})
+	}
 	if !a.leaf.looksOnWhileReserved {
 		return !o.reserves || wantsMore
 	}

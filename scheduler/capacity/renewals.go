@@ -62,6 +62,7 @@ func (s *capacityScheduler) renew(id scheduler.NodeID) bool {
 // asksChanged must be called when an app's asks or its blacklist change, other than by a count that stays above zero.
 func (s *capacityScheduler) asksChanged(a *app) {
 	s.journal.unsettled = true
+	s.failedOffer.isRepeatable = false
 	for _, c := range a.Reservations {
 		s.renewals[c.Node.ID] = nil
 	}

@@ -55,15 +55,16 @@ type capacityScheduler struct {
 	// newAMs holds the apps whose AM was allocated in the present heartbeat.
 	newAMs []*app
 
-	offer      offer
-	asks       []scheduler.Ask
-	noProgress noProgress
-	passes     passes
-	journal    journal
-	nodeOrders nodeOrders
-	waiting    waiting
-	totals     workCounters
-	granted    []scheduler.ContainerID
+	offer       offer
+	asks        []scheduler.Ask
+	noProgress  noProgress
+	failedOffer failedOffer
+	passes      passes
+	journal     journal
+	nodeOrders  nodeOrders
+	waiting     waiting
+	totals      workCounters
+	granted     []scheduler.ContainerID
 }
 
 // New is a scheduler.Factory.

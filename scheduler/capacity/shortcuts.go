@@ -33,6 +33,7 @@ func (s *capacityScheduler) invalidate() {
 // dropCaches is enough after a change to counters alone, which leaves apps waiting for what they waited for.
 func (s *capacityScheduler) dropCaches() {
 	s.noProgress.valid = false
+	s.failedOffer.isRepeatable = false
 	s.roundsIdle = false
 }
 
@@ -47,12 +48,10 @@ func (s *capacityScheduler) BatchHeartbeats(nodes shortcut.NodeSpan, spent func(
 	return s.idleBeats(nodes, true).Report(s.idleHeartbeatWork, spent)
 }
 
-// leastOffered returns the room below which a node is not offered.
+// leastOffered returns the room below which a node is not offered, even if apps ask.
 func (s *capacityScheduler) leastOffered() resource {
 	least := resource{MB: s.resources.Minimum.MB, VCores: -scheduler.Unlimited}
 	switch {
-	case s.totals.hasPending == 0:
-		least.MB = scheduler.Unlimited
 	case s.killableCount > 0:
 		least.MB = -scheduler.Unlimited
 	case s.dominant:
@@ -71,6 +70,9 @@ func (s *capacityScheduler) idleBeats(nodes shortcut.NodeSpan, renews bool) (cou
 		return counts
 	}
 	least := s.leastOffered()
+	if s.totals.hasPending == 0 {
+		least.MB = scheduler.Unlimited
+	}
 	for ; ; nodes.First++ {
 		full := s.state.CountFull(nodes, nil, least)
 		counts[shortcut.PlainBeat] += full

@@ -62,12 +62,6 @@ func (s *State) RoomOn(id scheduler.NodeID) (mb, vcores int32) {
 	return s.summaries[id].mb, s.summaries[id].vcores
 }
 
-// Glance reports whether a node is reserved, and whether it has so much Room. Neither amount may be negative.
-func (s *State) Glance(id scheduler.NodeID, mb, vcores int64) (isReserved, hasRoom bool) {
-	summary := &s.summaries[id]
-	return summary.reservation != nil, (int64(summary.mb)-mb)|(int64(summary.vcores)-vcores) >= 0
-}
-
 // ReservedContainer returns a container for what a node is reserved for.
 func (s *State) ReservedContainer(node *Node) *Container {
 	summary := &s.summaries[node.ID]
