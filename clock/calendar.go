@@ -21,9 +21,9 @@ type Calendar[E any] struct {
 
 	buckets     map[int64]*bucket[E]
 	bucketOrder Queue[*bucket[E]]
-	// lastUsed spares a lookup, since events come in runs for one bucket.
-	lastUsed *bucket[E]
-	spare    *chunk[E]
+	// lately spares most lookups. It holds a bucket at its number modulo the length, which spans nine minutes.
+	lately [1 << 12]*bucket[E]
+	spare  *chunk[E]
 }
 
 // bucket is the events of one span of time, as a list of chunks.
@@ -66,19 +66,21 @@ func (c *Calendar[E]) Push(at time.Duration, rank uint64, event E) {
 }
 
 func (c *Calendar[E]) bucketOf(number int64) *bucket[E] {
-	if c.lastUsed != nil && c.lastUsed.number == number {
-		return c.lastUsed
+	cached := &c.lately[uint64(number)%uint64(len(c.lately))]
+	if *cached != nil && (*cached).number == number {
+		return *cached
 	}
-	c.lastUsed = c.buckets[number]
-	if c.lastUsed == nil {
+	b := c.buckets[number]
+	if b == nil {
 		if c.buckets == nil {
 			c.buckets = map[int64]*bucket[E]{}
 		}
-		c.lastUsed = &bucket[E]{number: number, earliest: math.MaxInt64}
-		c.buckets[number] = c.lastUsed
-		c.bucketOrder.Push(time.Duration(number), 0, c.lastUsed)
+		b = &bucket[E]{number: number, earliest: math.MaxInt64}
+		c.buckets[number] = b
+		c.bucketOrder.Push(time.Duration(number), 0, b)
 	}
-	return c.lastUsed
+	*cached = b
+	return b
 }
 
 // Next returns the time of the first event, and false if there is none.

@@ -9,11 +9,11 @@ import (
 	"hash"
 	"math"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/fxamacker/cbor/v2"
 
+	"yarnsim/internal/ahead"
 	"yarnsim/internal/input"
 	"yarnsim/workloads"
 	"yarnsim/workloads/trace/internal/workflow"
@@ -131,57 +131,27 @@ func (s *spool) between(from, to time.Duration) workloads.Jobs {
 		i, _ := slices.BinarySearchFunc(s.index, at, func(entry spooled, at time.Duration) int { return cmp.Compare(entry.submit, at) })
 		return i
 	}
-	return func(yield func(*workloads.Job, error) bool) {
-		left := s.index[position(from):position(max(from, to))]
-		var ahead readAhead
-		var decoding sync.WaitGroup
-		defer decoding.Wait()
-		jobs, err := s.decodeSome(left, &ahead)
-		for len(jobs) > 0 {
-			present := jobs
-			left = left[len(present):]
-			jobs = nil
-			if err == nil {
-				// Another core can decode the next jobs while the caller deals with these.
-				decoding.Go(func() { jobs, err = s.decodeSome(left, &ahead) })
+	return ahead.Of(func(emit func(*workloads.Job, int) bool) error {
+		var block readAhead
+		for _, entry := range s.index[position(from):position(max(from, to))] {
+			job := &workloads.Job{}
+			if err := s.decode(entry, &block, job); err != nil {
+				return err
 			}
-			for _, job := range present {
-				if !yield(job, nil) {
-					return
-				}
+			job.Submit = entry.submit
+			if link := s.links[job.ID]; link != nil {
+				applyLink(job, link)
 			}
-			decoding.Wait()
+			if !emit(job, entry.length) {
+				break
+			}
 		}
-		if err != nil {
-			yield(nil, err)
-		}
-	}
+		return nil
+	})
 }
 
-// decodeSome returns the first few jobs, or those before an error.
-func (s *spool) decodeSome(entries []spooled, ahead *readAhead) (jobs []*workloads.Job, err error) {
-	const enoughBytes = 64 << 10
-	bytes := 0
-	for _, entry := range entries {
-		job := &workloads.Job{}
-		if err := s.decode(entry, ahead, job); err != nil {
-			return jobs, err
-		}
-		job.Submit = entry.submit
-		if link := s.links[job.ID]; link != nil {
-			applyLink(job, link)
-		}
-		jobs = append(jobs, job)
-		bytes += entry.length
-		if bytes >= enoughBytes {
-			break
-		}
-	}
-	return jobs, nil
-}
-
-func (s *spool) decode(entry spooled, ahead *readAhead, into any) error {
-	encoded, err := ahead.bytesOf(entry, s)
+func (s *spool) decode(entry spooled, block *readAhead, into any) error {
+	encoded, err := block.bytesOf(entry, s)
 	if err == nil {
 		err = s.decoder.Unmarshal(encoded, into)
 	}

@@ -3,9 +3,11 @@ package format
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"time"
 
+	"yarnsim/internal/ahead"
 	"yarnsim/internal/input"
 	"yarnsim/internal/jsonrecords"
 	"yarnsim/workloads"
@@ -88,15 +90,28 @@ func Complete(job *workloads.Job) error {
 
 // EachRecord visits a file's JSON objects. A last one that is cut short is a warning, if any came before it.
 func EachRecord(file input.File, sink Sink, visit func(*jsonrecords.Record) error) error {
-	whole := 0
-	err := jsonrecords.Each(file, func(record *jsonrecords.Record) error {
-		whole++
-		if err := visit(record); err != nil {
-			return err
-		}
-		return record.Err
+	records := ahead.Of(func(emit func(*jsonrecords.Record, int) bool) error {
+		return jsonrecords.Each(file, func(record *jsonrecords.Record) error {
+			if !emit(record, len(record.Raw)) {
+				return context.Canceled
+			}
+			return nil
+		})
 	})
-	return ForgiveTruncation(err, whole, sink)
+	whole := 0
+	for record, err := range records {
+		if err == nil {
+			whole++
+			err = visit(record)
+		}
+		if err == nil {
+			err = record.Err
+		}
+		if err != nil {
+			return ForgiveTruncation(err, whole, sink)
+		}
+	}
+	return nil
 }
 
 // ForgiveTruncation turns the error of a last record that is cut short into a warning, if whole ones came before it.
