@@ -28,6 +28,7 @@ type staged struct {
 }
 
 // Add writes a file beside its final place, under a hidden name. A device or pipe is written to at once.
+// Several goroutines may add files to one batch.
 func (b *Batch) Add(path string, write func(io.Writer) error) error {
 	file, err := b.open(path)
 	if err != nil {
