@@ -4,9 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"yarnsim/internal/prefetch"
 	"yarnsim/scheduler"
-	"yarnsim/scheduler/internal/clusterstate"
 )
 
 func (s *capacityScheduler) Allocate(id scheduler.AppID, request scheduler.Request) (scheduler.Reply, error) {
@@ -14,13 +12,6 @@ func (s *capacityScheduler) Allocate(id scheduler.AppID, request scheduler.Reque
 	reply, err := s.allocate(s.appOf(id), request)
 	s.probe.End(scheduler.Allocate, scheduler.Work{Visited: int64(len(request.Asks) + len(reply.Granted))})
 	return reply, err
-}
-
-func (s *capacityScheduler) PrefetchAllocates(apps []scheduler.AppID) {
-	s.hooks.PrefetchAllocates(apps, func(attempt *clusterstate.Attempt) {
-		a := ownerOf(attempt)
-		prefetch.Between(&a.accepted, &a.warned)
-	})
 }
 
 func (s *capacityScheduler) allocate(a *app, request scheduler.Request) (scheduler.Reply, error) {

@@ -4,10 +4,8 @@ import (
 	"fmt"
 	"math"
 
-	"yarnsim/internal/prefetch"
 	"yarnsim/scheduler"
 	"yarnsim/scheduler/fair/internal/allocfile"
-	"yarnsim/scheduler/internal/clusterstate"
 )
 
 func (s *fairScheduler) Allocate(id scheduler.AppID, request scheduler.Request) (scheduler.Reply, error) {
@@ -15,13 +13,6 @@ func (s *fairScheduler) Allocate(id scheduler.AppID, request scheduler.Request) 
 	reply, err := s.allocate(s.appOf(id), request)
 	s.probe.End(scheduler.Allocate, scheduler.Work{Visited: int64(len(request.Asks) + len(reply.Granted))})
 	return reply, err
-}
-
-func (s *fairScheduler) PrefetchAllocates(apps []scheduler.AppID) {
-	s.hooks.PrefetchAllocates(apps, func(attempt *clusterstate.Attempt) {
-		a := ownerOf(attempt)
-		prefetch.Between(&a.leaf, &a.warned)
-	})
 }
 
 func (s *fairScheduler) allocate(a *app, request scheduler.Request) (scheduler.Reply, error) {

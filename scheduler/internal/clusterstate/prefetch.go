@@ -53,23 +53,3 @@ func (c *Container) Prefetch() {
 		prefetch.Between(&c.ID, &c.Size)
 	}
 }
-
-// PrefetchAllocates is Prefetch for the next heartbeats of some masters. It calls fetch with each of their attempts.
-func (h *ContainerHooks) PrefetchAllocates(apps []scheduler.AppID, fetch func(*Attempt)) {
-	h.fetched = h.fetched[:0]
-	for _, id := range apps {
-		if a := *h.recentFor(id); a != nil {
-			prefetch.Between(&a.App, &a.blacklistedNodes)
-			h.fetched = append(h.fetched, a)
-		}
-	}
-	for _, a := range h.fetched {
-		prefetch.Slice(a.ungranted)
-		fetch(a)
-	}
-	for _, a := range h.fetched {
-		for _, c := range a.ungranted {
-			prefetch.Value(c)
-		}
-	}
-}

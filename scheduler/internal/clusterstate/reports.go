@@ -9,9 +9,7 @@ type ContainerHooks struct {
 	End    func(*Container, scheduler.Cause)
 	Vacate func(*Container)
 	// recent caches running attempts by app id, which spares most calls of Live. Of two that share a slot, the later stays.
-	recent [1 << 15]*Attempt
-	// fetched is scratch space.
-	fetched []*Attempt
+	recent [1 << 13]*Attempt
 }
 
 func (h *ContainerHooks) recentFor(app scheduler.AppID) **Attempt {

@@ -3,6 +3,7 @@ package appmaster
 import (
 	"time"
 
+	"yarnsim/internal/prefetch"
 	"yarnsim/scheduler"
 	"yarnsim/workloads"
 )
@@ -10,13 +11,13 @@ import (
 // sls is an AM of Hadoop's Scheduler Load Simulator. It acts on each reply one heartbeat late, takes tasks in order,
 // asks only when it has new tasks, and keeps the containers that it does not need.
 type sls struct {
-	stageGraph
+	*stageGraph
 	// unreadEnded and unreadGranted are the last reply.
 	unreadEnded, unreadGranted []*Container
 }
 
 func newSLS(job *workloads.Job, host Host) Master {
-	m := &sls{stageGraph: *newStageGraph(job, host)}
+	m := &sls{stageGraph: newStageGraph(job, host)}
 	m.asks.sendsAllPlaces = true
 	return m
 }
@@ -24,6 +25,11 @@ func newSLS(job *workloads.Job, host Host) Master {
 func (m *sls) Traits() Traits { return Traits{HeartbeatsFromSubmission: true, LateKillReports: true} }
 
 func (m *sls) Heartbeat(request *scheduler.Request) error {
+	for _, unread := range [...][]*Container{m.unreadGranted, m.unreadEnded} {
+		for _, c := range unread {
+			prefetch.Value(c)
+		}
+	}
 	m.absorb(m.unreadEnded)
 	for _, c := range m.unreadGranted {
 		if b := m.asks.firstInAnyQueue(m.asks.queueOf(c.Key)); b != nil {

@@ -52,8 +52,6 @@ type agenda struct {
 	// rank is the highest that has been reached at the present instant.
 	rank   uint64
 	events clock.Calendar[event]
-	// heartbeatsSoon collects the apps whose heartbeats are nearly due, for appManager.prefetchHeartbeats.
-	heartbeatsSoon []*app
 }
 
 func newAgenda(fake *clock.Fake) *agenda {
@@ -64,7 +62,6 @@ func newAgenda(fake *clock.Fake) *agenda {
 			prefetch.Value(subject)
 		case *amHeartbeat:
 			prefetch.Value(subject)
-			a.heartbeatsSoon = append(a.heartbeatsSoon, (*app)(subject))
 		}
 	}
 	return a

@@ -35,8 +35,6 @@ type appManager struct {
 	// request and granted are used again by each AM's heartbeat.
 	request scheduler.Request
 	granted []*container.Container
-	// prefetchedIDs is scratch space.
-	prefetchedIDs []scheduler.AppID
 
 	taskMB            *metrics.Gauge[int64]
 	droppedHostWishes int64

@@ -3,6 +3,7 @@ package engine
 import (
 	"time"
 
+	"yarnsim/internal/prefetch"
 	"yarnsim/scheduler"
 	"yarnsim/sim/internal/cluster"
 	"yarnsim/sim/internal/shortcut"
@@ -115,4 +116,23 @@ func (h *nodeHeartbeats) skipRounds(until time.Duration) bool {
 		h.spend(work.each, work.times*rounds)
 	}
 	return true
+}
+
+// prefetch starts loading the records that the coming heartbeats will touch. It changes no result.
+func (h *nodeHeartbeats) prefetch() {
+	coming := h.turns.Prefetch()
+	apps := &h.rm.apps.byID
+	for i, id := range coming.Done {
+		if i == 0 || id.App != coming.Done[i-1].App {
+			prefetch.Value(apps.Get(id.App))
+		}
+	}
+	if h.prefetcher != nil {
+		h.prefetcher.Prefetch(coming.Nodes, coming.Launched, coming.Done)
+	}
+	for _, id := range coming.Done {
+		if a := apps.Get(id.App); a != nil {
+			a.containers.Prefetch(id.Number)
+		}
+	}
 }

@@ -136,9 +136,7 @@ func (rm *resourceManager) step() {
 		rm.timers.run(timer)
 	default:
 		rm.passes.catchUp(eventAt)
-		due := rm.agenda.pop()
-		rm.apps.prefetchHeartbeats()
-		due.happen(rm)
+		rm.agenda.pop().happen(rm)
 	}
 }
 

@@ -57,8 +57,6 @@ type AllocateListener interface {
 type Prefetcher interface {
 	// Prefetch takes the nodes that have a container which is done, and the containers of all reports.
 	Prefetch(nodes []scheduler.NodeID, launched, done []scheduler.ContainerID)
-	// PrefetchAllocates takes the apps whose AMs heartbeat next.
-	PrefetchAllocates(apps []scheduler.AppID)
 }
 
 // QueueFinder is implemented by a scheduler that can tell of thousands of queues without listing them all.
