@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"yarnsim/internal/heap"
 	"yarnsim/internal/units"
 	"yarnsim/sim"
 	"yarnsim/workloads"
@@ -127,6 +128,9 @@ func (inv *inventory) nodesOf(spec value) ([]sim.Node, error) {
 	if err != nil || count < 1 || count > maxNodes-len(inv.nodeNamed) {
 		return nil, spec.errorf("%q has %s nodes; a cluster has from 1 to %d", spec.text, match[1], maxNodes)
 	}
+	if err := checkMemoryFor(len(inv.nodeNamed) + count); err != nil {
+		return nil, spec.errorf("%w", err)
+	}
 	if match[2] == "" {
 		return inv.newNodes(count, sim.Node{Size: inv.defaultNodeSize()}), nil
 	}
@@ -197,4 +201,12 @@ func (inv *inventory) selectNodes(names []value) ([]sim.Node, error) {
 		}
 	}
 	return nodes, nil
+}
+
+func checkMemoryFor(nodes int) error {
+	const bytesPerNode = 2100
+	if !heap.MayGrowTo(nodes * bytesPerNode) {
+		return fmt.Errorf("%d nodes need about %d MB, and this process may not take so much more; raise its limit (ulimit -v)", nodes, nodes*bytesPerNode>>20)
+	}
+	return nil
 }

@@ -55,6 +55,9 @@ func (b *builder) addPools(config *sim.Config) error {
 		if total > maxNodes {
 			return p.place.errorf("with the pool %s, the cluster could have more nodes than the limit of %d", p.Name, maxNodes)
 		}
+		if err := checkMemoryFor(total); err != nil {
+			return p.place.errorf("%w", err)
+		}
 		p.Nodes = b.nodes.newNodes(p.start, p.like)
 		config.Nodes = append(config.Nodes, p.Nodes...)
 	}
