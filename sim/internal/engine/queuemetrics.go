@@ -1,31 +1,12 @@
 package engine
 
 import (
-	"time"
-
 	"yarnsim/internal/paged"
 	"yarnsim/scheduler"
 	"yarnsim/sim/internal/metrics"
 	"yarnsim/sim/internal/shortcut"
 	"yarnsim/sim/result"
 )
-
-// queueTree is the gauges of every queue that there has been.
-type queueTree struct {
-	// all is in order of first appearance.
-	all    []*queueGauges
-	byPath map[string]*queueGauges
-}
-
-func (t *queueTree) root() *queueGauges { return t.all[0] }
-
-func (t *queueTree) add(q *queueGauges) {
-	if t.byPath == nil {
-		t.byPath = map[string]*queueGauges{}
-	}
-	t.all = append(t.all, q)
-	t.byPath[q.path] = q
-}
 
 // queueMetrics keeps a queueTree in step with a scheduler.
 type queueMetrics struct {
@@ -45,40 +26,11 @@ type queueMetrics struct {
 	byID    []*queueGauges
 	// usageByID is what the gauges were last set to. Held apart from them, it is quick to compare for thousands of queues.
 	usageByID []scheduler.Usage
-	// syncs counts the readings of all queues.
-	syncs int
+	// fullReadings counts the calls of readAll.
+	fullReadings int
 	// isBehind is set if entitlements may have changed since the last sync.
 	isBehind bool
 }
-
-// queueGauges is one queue's metrics. Usage and apps are kept current; the other gauges are read at each sample.
-type queueGauges struct {
-	// readAfter is the call after which its usage was last read.
-	readAfter uint64
-	// lastSync is the last at which it was in the tree.
-	lastSync int
-	id       scheduler.QueueID
-	path     string
-	parent   *queueGauges
-	leaf     bool
-
-	// ownRoom is what is available to it, unless its parent has less.
-	ownRoom result.Amount
-	// amounts is by result.Gauge. Those of which a mean over time is reported have a gauge too.
-	amounts                            [result.UsedCapacity]int64
-	allocatedMB, allocatedVCores       *metrics.Gauge[int64]
-	usedCapacity, absoluteUsedCapacity *metrics.Gauge[float64]
-	containerWaitMs                    *metrics.Rate
-	// labelled is by queueMetrics.labels.
-	labelled    []labelGauges
-	entitlement scheduler.Entitlement
-}
-
-// removedQueue is the gauges of a queue that is no longer in the tree.
-var removedQueue scheduler.QueueState
-
-// capacityGauges are the fractions among the gauges. All others are amounts, which add up.
-var capacityGauges = []result.Gauge{result.UsedCapacity, result.AbsoluteUsedCapacity}
 
 func newQueueMetrics(s scheduler.Scheduler, registry *metrics.Registry) *queueMetrics {
 	return &queueMetrics{scheduler: s, registry: registry}
@@ -119,7 +71,7 @@ func (m *queueMetrics) sample() {
 }
 
 func (m *queueMetrics) readAll(read func(*scheduler.QueueState)) {
-	m.syncs++
+	m.fullReadings++
 	m.isBehind = false
 	if m.finder != nil {
 		m.finder.VisitQueues(read)
@@ -136,7 +88,7 @@ func (m *queueMetrics) read(state *scheduler.QueueState) {
 	if q == nil {
 		q = m.newQueue(state)
 	}
-	q.lastSync = m.syncs
+	q.lastReading = m.fullReadings
 	q.leaf = state.Leaf
 	q.entitlement = state.Entitlement
 	m.setUsage(q.id, state.Usage)
@@ -209,23 +161,9 @@ func (m *queueMetrics) setUsage(id scheduler.QueueID, usage scheduler.Usage) {
 	q.absoluteUsedCapacity.Set(float64(usage.AbsoluteUsedCapacity))
 }
 
-func (q *queueGauges) setAmounts(mb, vcores result.Gauge, amount scheduler.Resource) {
-	q.amounts[mb] = amount.MB
-	q.amounts[vcores] = amount.VCores
-}
-
-func (q *queueGauges) setSampled(state *scheduler.QueueState) {
-	q.ownRoom = amountOf(state.Available)
-	q.setAmounts(result.PendingMB, result.PendingVCores, state.Pending)
-	q.setAmounts(result.ReservedMB, result.ReservedVCores, state.Reserved)
-	q.setAmounts(result.FairShareMB, result.FairShareVCores, state.FairShare)
-	q.setAmounts(result.SteadyFairShareMB, result.SteadyFairShareVCores, state.SteadyFairShare)
-	q.setAmounts(result.MaxMB, result.MaxVCores, state.Maximum)
-}
-
 // copyValues gives every gauge's value as of the last sample, by result.Gauge. A parent must come before its children.
 func (m *queueMetrics) copyValues(values []float64, q *queueGauges) {
-	if q.lastSync != m.syncs {
+	if q.lastReading != m.fullReadings {
 		q.setSampled(&removedQueue)
 	}
 	available := q.ownRoom
@@ -241,17 +179,4 @@ func (m *queueMetrics) copyValues(values []float64, q *queueGauges) {
 	usage := &m.usageByID[q.id]
 	values[result.UsedCapacity] = float64(usage.UsedCapacity)
 	values[result.AbsoluteUsedCapacity] = float64(usage.AbsoluteUsedCapacity)
-}
-
-// count changes a gauge of the queue and its parents.
-func (q *queueGauges) count(gauge result.Gauge, change int64) {
-	for ; q != nil; q = q.parent {
-		q.amounts[gauge] += change
-	}
-}
-
-func (q *queueGauges) recordContainerWait(wait time.Duration, containers int64) {
-	for ; q != nil; q = q.parent {
-		q.containerWaitMs.Add(wait.Milliseconds(), containers)
-	}
 }

@@ -106,7 +106,7 @@ func (t *timeline) sampleQueues() [][]float64 {
 	rows := t.newRows(len(queues.all))
 	for i, q := range queues.all {
 		if ahead := i + 8; ahead < len(rows) {
-			prefetch.Between(&queues.all[ahead].lastSync, &queues.all[ahead].allocatedMB)
+			prefetch.Between(&queues.all[ahead].lastReading, &queues.all[ahead].allocatedMB)
 			prefetch.Value(queues.all[ahead-4].allocatedMB)
 		}
 		area := q.allocatedMB.Area()
