@@ -202,7 +202,12 @@ func randomScenario(seed int) sim.Config {
 }
 
 func TestRandomScenarios(t *testing.T) {
+	// Few scenarios have a node that holds more of a further type than it has, as these do.
+	seeds := []int{213, 866}
 	for seed := range *randomSeeds {
+		seeds = append(seeds, seed)
+	}
+	for _, seed := range seeds {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Parallel()
 			config := randomScenario(seed)

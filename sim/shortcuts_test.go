@@ -9,6 +9,7 @@ import (
 	"yarnsim/scheduler"
 	"yarnsim/scheduler/capacity"
 	"yarnsim/scheduler/fair"
+	"yarnsim/sim"
 	"yarnsim/sim/internal/shortcut"
 	"yarnsim/workloads"
 )
@@ -91,4 +92,12 @@ type threaded interface {
 	SkipNode(node scheduler.NodeID, skipped bool)
 	MaximumBacklog() int64
 	Lifetime(app scheduler.AppID) time.Duration
+}
+
+func TestAnIdleStretchPassesOverNodesThatNeverJoined(t *testing.T) {
+	config := cluster(1, 4, job("j", 0, workloads.Stage{Tasks: tasks(1, time.Hour)}))
+	config.Scheduler = capacity.New
+	config.SchedulerConfig = oneQueueCapacityConfig()
+	config.Pools = []sim.Pool{poolOf("absent", 200, 1)}
+	finishes(t, mustRun(t, config).Apps[0], time.Hour)
 }

@@ -104,7 +104,8 @@ func (s *capacityScheduler) passOverIdle(from, end int, beats *shortcut.IdleBeat
 	o := &s.nodeOrders
 	least := s.leastOffered()
 	isAsked := s.totals.hasPending > 0
-	failsEverywhere := s.noProgress.valid && len(s.partitions) == 1 && s.killableCount == 0 && !o.someAreSkipped
+	// A node that is overdrawn in a further type is not offered at all, and RoomOn cannot tell.
+	failsEverywhere := s.noProgress.valid && len(s.partitions) == 1 && s.killableCount == 0 && !o.someAreSkipped && s.countedTypes() <= 2
 	for word := from / 64; word*64 < end; word++ {
 		left := o.worthAnOffer[word]
 		if word == from/64 {

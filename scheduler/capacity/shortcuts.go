@@ -73,7 +73,7 @@ func (s *capacityScheduler) idleBeats(nodes shortcut.NodeSpan, renews bool) (cou
 	if s.totals.hasPending == 0 {
 		least.MB = scheduler.Unlimited
 	}
-	for ; ; nodes.First++ {
+	for ; nodes.Len() > 0; nodes.First++ {
 		full := s.state.CountFull(nodes, nil, least)
 		counts[shortcut.PlainBeat] += full
 		nodes.First += scheduler.NodeID(full)
@@ -93,6 +93,7 @@ func (s *capacityScheduler) idleBeats(nodes shortcut.NodeSpan, renews bool) (cou
 			return counts
 		}
 	}
+	return counts
 }
 
 func (s *capacityScheduler) SettledUntil() time.Duration {

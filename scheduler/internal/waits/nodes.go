@@ -103,6 +103,7 @@ func (t *Tracker) viewOf(node *clusterstate.Node) nodeView {
 func (t *Tracker) usableRoom(node *clusterstate.Node) scheduler.Resource {
 	room := node.Room()
 	if t.counted(room) != t.counted(node.Free) {
+		t.sawOverdrawnNode = true
 		return scheduler.Resource{}
 	}
 	return room

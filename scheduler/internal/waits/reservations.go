@@ -39,11 +39,23 @@ func (t *Tracker) MoveReservations(nodes shortcut.NodeSpan, from, to *Waiter) {
 		return
 	}
 	for _, class := range t.pools[0].sizes {
-		opened := t.state.CountWithRoom(nodes, class.size)
+		opened := t.countFitting(nodes, class)
 		if to != nil {
 			opened = -opened
 		}
 		class.open += opened
 		class.reserved -= opened
 	}
+}
+
+func (t *Tracker) countFitting(nodes shortcut.NodeSpan, class *sizeClass) (count int) {
+	if !t.sawOverdrawnNode {
+		return t.state.CountWithRoom(nodes, class.size)
+	}
+	for _, view := range t.nodes[nodes.First:nodes.End] {
+		if class.size.FitsIn(view.free) {
+			count++
+		}
+	}
+	return count
 }

@@ -44,6 +44,8 @@ type Tracker struct {
 	offersChanged bool
 	// nodesCameOrWent is set if one has since then. The count of nodes bears on how long an app holds out for its own.
 	nodesCameOrWent bool
+	// sawOverdrawnNode is set once a node has held more of some type than it has.
+	sawOverdrawnNode bool
 	// decliners holds the NodeSelective apps that an offer has reached since ForgetFailedOffers.
 	decliners []*Waiter
 
