@@ -13,7 +13,7 @@ func (s *capacityScheduler) commit(meetsReservation bool) bool {
 	isNew := !meetsReservation
 	s.dropCaches()
 	// Multi-node placement may propose a node that is reserved already.
-	if !s.releasesAreCurrent() || isNew && (c != nil || !s.isWithinLimits()) {
+	if !s.releasesAreCurrent() || !o.reserves && !s.fitsOnNode() || isNew && (c != nil || !s.isWithinLimits()) {
 		return false
 	}
 	s.invalidate()
@@ -55,6 +55,19 @@ func (s *capacityScheduler) releasesAreCurrent() bool {
 		}
 	}
 	return true
+}
+
+// fitsOnNode is false for a node that is overdrawn in a type which the container does not need. The offer looks only at
+// the types that it does need.
+func (s *capacityScheduler) fitsOnNode() bool {
+	o := &s.offer
+	room := o.node.Free
+	for _, c := range o.releases {
+		if c.Live {
+			room = room.Add(c.Size)
+		}
+	}
+	return s.fits(o.size, room)
 }
 
 func (s *capacityScheduler) isWithinLimits() bool {
