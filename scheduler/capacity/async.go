@@ -106,6 +106,7 @@ func (s *capacityScheduler) passOverIdle(from, end int, beats *shortcut.IdleBeat
 	isAsked := s.totals.hasPending > 0
 	// A node that is overdrawn in a further type is not offered at all, and RoomOn cannot tell.
 	failsEverywhere := s.noProgress.valid && len(s.partitions) == 1 && s.killableCount == 0 && !o.someAreSkipped && s.countedTypes() <= 2
+	// Left holds the bits of a word that are still to come, and left&-left is the lowest of them.
 	for word := from / 64; word*64 < end; word++ {
 		left := o.worthAnOffer[word]
 		if word == from/64 {

@@ -95,6 +95,7 @@ func (s *capacityScheduler) moment() shortcut.Moment {
 func (s *capacityScheduler) replaySkippedAllocates(leaf *queue) {
 	all := &leaf.users
 	s.beforeLeafChanges(leaf)
+	// No heartbeat can lie between a change and the same moment.
 	if s.noProgress.skippedAllocates == nil || all.changedAt == s.moment() {
 		return
 	}
