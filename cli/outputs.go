@@ -1,20 +1,19 @@
 package cli
 
 import (
-	"cmp"
+	"context"
 	"fmt"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
-	"runtime"
 	"slices"
-	"sync"
 
 	"github.com/urfave/cli/v2"
 
 	"yarnsim/internal/input"
 	"yarnsim/internal/output"
+	"yarnsim/internal/parallel"
 	"yarnsim/reports"
 	"yarnsim/sim"
 )
@@ -150,7 +149,11 @@ func commitReport(c *cli.Context, batch *output.Batch, files []reports.File) err
 		target := filepath.Join(folder, file.Name)
 		stale = slices.DeleteFunc(stale, func(earlier string) bool { return earlier == target })
 	}
-	if err := addAll(batch, folder, files); err != nil {
+	// The tables of a large run take seconds to write.
+	err := parallel.Each(context.Background(), len(files), sim.ErrBug, func(i int) error {
+		return batch.Add(filepath.Join(folder, files[i].Name), files[i].Write)
+	})
+	if err != nil {
 		return err
 	}
 	if err := batch.Commit(); err != nil {
@@ -160,20 +163,4 @@ func commitReport(c *cli.Context, batch *output.Batch, files []reports.File) err
 		return nil // With --capacity it writes no capacity-scheduler.xml, and one that lies there may be the user's.
 	}
 	return output.Remove(folder, stale)
-}
-
-// addAll writes on every core, since the tables of a large run take seconds. Of several errors it returns the first file's.
-func addAll(batch *output.Batch, folder string, files []reports.File) error {
-	errs := make([]error, len(files))
-	cores := make(chan struct{}, runtime.GOMAXPROCS(0))
-	var writing sync.WaitGroup
-	for i, file := range files {
-		cores <- struct{}{}
-		writing.Go(func() {
-			errs[i] = batch.Add(filepath.Join(folder, file.Name), file.Write)
-			<-cores
-		})
-	}
-	writing.Wait()
-	return cmp.Or(errs...)
 }

@@ -5,14 +5,10 @@ package whatif
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
-	"runtime"
-	"runtime/debug"
 	"strconv"
 	"sync"
-	"sync/atomic"
 
+	"yarnsim/internal/parallel"
 	"yarnsim/sim"
 	"yarnsim/sim/result"
 	"yarnsim/sim/scenario"
@@ -103,37 +99,11 @@ func (r *Runner) run(ctx context.Context, spec scenario.Spec) (*result.Result, e
 	return r.runBuilt(ctx, ready)
 }
 
-// each calls work for 0 to count-1 on every core. After an error it starts no more, and returns that of the lowest index.
+// each is parallel.Each with reports of progress.
 func (r *Runner) each(ctx context.Context, count int, work func(index int) error) error {
 	r.count(0, count)
-	errs := make([]error, count)
-	var next atomic.Int64
-	var failed atomic.Bool
-	var workers sync.WaitGroup
-	for range min(runtime.GOMAXPROCS(0), count) {
-		workers.Go(func() {
-			for !failed.Load() && ctx.Err() == nil {
-				index := int(next.Add(1)) - 1
-				if index >= count {
-					return
-				}
-				if errs[index] = guarded(work, index); errs[index] != nil {
-					failed.Store(true)
-				}
-				r.count(1, 0)
-			}
-		})
-	}
-	workers.Wait()
-	return cmp.Or(append(errs, ctx.Err())...)
-}
-
-// guarded turns a panic into an error, since the caller cannot recover from one on another goroutine.
-func guarded(work func(int) error, index int) (err error) {
-	defer func() {
-		if fault := recover(); fault != nil {
-			err = errors.Join(sim.ErrBug, fmt.Errorf("%v\n%s", fault, debug.Stack()))
-		}
-	}()
-	return work(index)
+	return parallel.Each(ctx, count, sim.ErrBug, func(index int) error {
+		defer r.count(1, 0)
+		return work(index)
+	})
 }
