@@ -133,7 +133,10 @@ func addAllTypes(a, b Resource) Resource {
 	return Resource{a.MB + b.MB, a.VCores + b.VCores, further}
 }
 
-func subAllTypes(a, b Resource) Resource { return addAllTypes(a, b.Times(-1)) }
+func subAllTypes(a, b Resource) Resource {
+	further := pack(max(countOf(a.further), countOf(b.further)), func(i int) int64 { return unpack(a.further, i) - unpack(b.further, i) })
+	return Resource{a.MB - b.MB, a.VCores - b.VCores, further}
+}
 
 func timesFurther(a packed, count int64) packed {
 	return pack(countOf(a), func(i int) int64 { return count * unpack(a, i) })

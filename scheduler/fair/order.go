@@ -16,8 +16,6 @@ type schedulable struct {
 	// hasNaNRank is set if a ratio is NaN, such as 0/0 from a weight of zero under DRF. NaN ties with everything, so
 	// the order then depends on how Hadoop's TreeSet is filled.
 	hasNaNRank bool
-	// hasMoreRatios spares a comparison the load of moreRatios.
-	hasMoreRatios bool
 	// competes is set if it takes part in offers: a queue always, an app while its demand differs from its usage.
 	// listed is set while it is in its parent's order, and moved while its place there is out of date.
 	competes, listed, moved bool
@@ -46,15 +44,13 @@ func compareRanks(a, b *schedulable) int {
 	if a.tier != b.tier {
 		return cmp.Compare(a.tier, b.tier)
 	}
-	if a.ratios != b.ratios {
-		for i := range a.ratios {
-			if order := compareRatios(a.ratios[i], b.ratios[i]); order != 0 {
-				return order
-			}
+	for i := range a.ratios {
+		if order := compareRatios(a.ratios[i], b.ratios[i]); order != 0 {
+			return order
 		}
 	}
-	for i := 0; a.hasMoreRatios && i < len(a.moreRatios); i++ {
-		if order := compareRatios(a.moreRatios[i], b.moreRatios[i]); order != 0 {
+	for i, ratio := range a.moreRatios {
+		if order := compareRatios(ratio, b.moreRatios[i]); order != 0 {
 			return order
 		}
 	}

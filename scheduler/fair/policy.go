@@ -22,7 +22,6 @@ func (s *fairScheduler) rank(p allocfile.Policy, c *schedulable) {
 	case p == allocfile.DRF:
 		c.rankByAllShares(s.cluster, len(s.types()))
 	}
-	c.hasMoreRatios = len(c.moreRatios) > 0
 	c.hasNaNRank = math.IsNaN(c.ratios[0]) || math.IsNaN(c.ratios[1]) || math.IsNaN(c.ratios[2]) || slices.ContainsFunc(c.moreRatios, math.IsNaN)
 }
 
